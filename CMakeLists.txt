@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(cgjob VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+option(BUILD_TESTING "Build the tests" OFF)
+option(CGJOB_WERROR "Treat compiler warnings as errors" OFF)
+
+include(GNUInstallDirs)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+                    -ffunction-sections -fdata-sections $<$<BOOL:${CGJOB_WERROR}>:-Werror>)
+
+add_subdirectory(src)
+add_subdirectory(units)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

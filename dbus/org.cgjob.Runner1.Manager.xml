@@ -1,0 +1,168 @@
+<!DOCTYPE node PUBLIC "-//freedesktop//DTD D-BUS Object Introspection 1.0//EN"
+ "http://www.freedesktop.org/standards/dbus/1.0/introspect.dtd">
+<!--
+  The object /org/cgjob/Runner1 of the name org.cgjob.Runner1. docs/dbus.md describes options,
+  selectors, job records, events, the output format and the errors.
+-->
+<node>
+ <interface name="org.cgjob.Runner1.Manager">
+  <!-- Stores one job. The reply is sent once the job is on disk. -->
+  <method name="Submit">
+   <arg type="as" name="argv" direction="in"/>
+   <arg type="a{sv}" name="options" direction="in"/>
+   <arg type="t" name="id" direction="out"/>
+  </method>
+  <!-- Submit, for a command that may not be UTF-8. -->
+  <method name="SubmitBytes">
+   <arg type="aay" name="argv" direction="in"/>
+   <arg type="a{sv}" name="options" direction="in"/>
+   <arg type="t" name="id" direction="out"/>
+  </method>
+  <!-- Stores a job for each command, all or none. Their ids run from first to first+count-1. -->
+  <method name="SubmitBatch">
+   <arg type="aas" name="commands" direction="in"/>
+   <arg type="a{sv}" name="options" direction="in"/>
+   <arg type="t" name="batch" direction="out"/>
+   <arg type="t" name="first" direction="out"/>
+   <arg type="t" name="count" direction="out"/>
+  </method>
+  <!-- SubmitBatch of any size: a command with {} in it, and a memfd of NUL-terminated inputs. -->
+  <method name="SubmitMap">
+   <arg type="aay" name="command" direction="in"/>
+   <arg type="h" name="inputs" direction="in"/>
+   <arg type="a{sv}" name="options" direction="in"/>
+   <arg type="t" name="batch" direction="out"/>
+   <arg type="t" name="first" direction="out"/>
+   <arg type="t" name="count" direction="out"/>
+  </method>
+
+  <!-- One job's record. What is unknown is left out. -->
+  <method name="Get">
+   <arg type="t" name="id" direction="in"/>
+   <arg type="a{sv}" name="job" direction="out"/>
+  </method>
+  <!--
+    A page of the selected jobs with ids above "after", in id order. "next" is the "after" of the
+    next page, or 0 on the last. "cursor" is the number of the last event that the page reflects.
+  -->
+  <method name="List">
+   <arg type="a{sv}" name="selector" direction="in"/>
+   <arg type="t" name="after" direction="in"/>
+   <arg type="u" name="limit" direction="in"/>
+   <arg type="aa{sv}" name="jobs" direction="out"/>
+   <arg type="t" name="next" direction="out"/>
+   <arg type="t" name="cursor" direction="out"/>
+  </method>
+  <!--
+    At most "limit" jobs in id order: the active, the next queued and the latest finished.
+    "totals" counts all jobs by the name of their state, and finished ones by their result too.
+  -->
+  <method name="Overview">
+   <arg type="u" name="limit" direction="in"/>
+   <arg type="aa{sv}" name="jobs" direction="out"/>
+   <arg type="a{st}" name="totals" direction="out"/>
+   <arg type="t" name="cursor" direction="out"/>
+  </method>
+  <!--
+    Sums up the selected jobs, as inclusive ranges of ids and totals. Until the caller calls Unwatch
+    or leaves the bus, or the daemon restarts, they are not removed and OutputGrew names them.
+  -->
+  <method name="Watch">
+   <arg type="a{sv}" name="selector" direction="in"/>
+   <arg type="a(tt)" name="selected" direction="out"/>
+   <arg type="a(tt)" name="unfinished" direction="out"/>
+   <arg type="a{st}" name="totals" direction="out"/>
+   <arg type="t" name="cursor" direction="out"/>
+  </method>
+  <!-- Ends all of the caller's watches. -->
+  <method name="Unwatch"/>
+
+  <!--
+    A job's output so far; attempt 0 is the latest. Unless "complete", more may come: open it
+    again after OutputGrew or the job's next event, and go on from the same offset.
+  -->
+  <method name="OpenOutput">
+   <arg type="t" name="id" direction="in"/>
+   <arg type="u" name="attempt" direction="in"/>
+   <arg type="h" name="output" direction="out"/>
+   <arg type="b" name="complete" direction="out"/>
+  </method>
+  <!-- The whole output of the first "covered" (one or more) of these finished jobs, joined. -->
+  <method name="OpenOutputs">
+   <arg type="at" name="ids" direction="in"/>
+   <arg type="h" name="output" direction="out"/>
+   <arg type="u" name="covered" direction="out"/>
+  </method>
+
+  <!-- Finishes a queued job, or begins a running job's stop sequence. A finished job is left. -->
+  <method name="Cancel">
+   <arg type="t" name="id" direction="in"/>
+  </method>
+  <!-- Cancel for each selected job; with "now" there is no grace. Counts the unfinished ones. -->
+  <method name="CancelJobs">
+   <arg type="a{sv}" name="selector" direction="in"/>
+   <arg type="b" name="now" direction="in"/>
+   <arg type="t" name="count" direction="out"/>
+  </method>
+  <!--
+    Erases selected jobs that are finished and not watched, a page at a time like List: call it
+    again with "next" as "after" until that is 0.
+  -->
+  <method name="Clean">
+   <arg type="a{sv}" name="selector" direction="in"/>
+   <arg type="t" name="after" direction="in"/>
+   <arg type="t" name="removed" direction="out"/>
+   <arg type="t" name="next" direction="out"/>
+  </method>
+
+  <!-- Events numbered above "since": (number, time, job, attempt, kind, state, result, text). -->
+  <method name="GetEvents">
+   <arg type="t" name="since" direction="in"/>
+   <arg type="u" name="limit" direction="in"/>
+   <arg type="a(tttussss)" name="events" direction="out"/>
+  </method>
+
+  <!-- Stores settings of a queue, making it if it is new. -->
+  <method name="SetQueue">
+   <arg type="s" name="name" direction="in"/>
+   <arg type="a{sv}" name="settings" direction="in"/>
+  </method>
+  <!-- Each queue's name, slots, and counts of running and queued jobs. -->
+  <method name="ListQueues">
+   <arg type="aa{sv}" name="queues" direction="out"/>
+  </method>
+
+  <!-- Applies the config file, or fails and keeps the old one. -->
+  <method name="Reload"/>
+  <!-- Begins a stop in the mode "finish", "drain" or "interrupt"; "" is the configured one. -->
+  <method name="Shutdown">
+   <arg type="s" name="mode" direction="in"/>
+  </method>
+
+  <!-- The newest events. After a gap in the numbers, GetEvents has the rest. -->
+  <signal name="Events">
+   <arg type="a(tttussss)" name="events"/>
+  </signal>
+  <!-- These watched jobs have more output. -->
+  <signal name="OutputGrew">
+   <arg type="at" name="ids"/>
+  </signal>
+  <!-- A stop, unlike a restart, is over. Watchers have two more seconds to read. -->
+  <signal name="Stopped"/>
+
+  <!-- "starting", "accepting", "closing" or "stopped". -->
+  <property name="State" type="s" access="read">
+   <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
+  </property>
+  <!-- The line that systemctl status shows. -->
+  <property name="Status" type="s" access="read">
+   <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
+  </property>
+  <property name="LastEvent" type="t" access="read">
+   <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
+  </property>
+  <property name="Version" type="s" access="read">
+   <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="const"/>
+  </property>
+ </interface>
+</node>
