@@ -3,7 +3,8 @@
 <!--
   The objects /org/cgjob/Runner1/job/ID. A property is the field of the same name in the job's record
   (docs/dbus.md). What is unknown reads as an empty string, or as -1 in a signed number. Times are
-  microseconds since the epoch. Changes are told by the manager's Events signal.
+  microseconds since the epoch. Bytes that are not UTF-8 show as U+FFFD; Get has them exactly. Changes
+  are told by the manager's Events signal.
 -->
 <node>
  <interface name="org.cgjob.Runner1.Job">
@@ -20,8 +21,8 @@
   <property name="ExitCode" type="x" access="read"/>
   <property name="Signal" type="s" access="read"/>
   <property name="Attempt" type="u" access="read"/>
-  <property name="Argv" type="aay" access="read"/>
-  <property name="Cwd" type="ay" access="read"/>
+  <property name="Argv" type="as" access="read"/>
+  <property name="Cwd" type="s" access="read"/>
   <property name="Cgroup" type="s" access="read"/>
   <property name="Pid" type="x" access="read"/>
   <property name="Resources" type="as" access="read"/>

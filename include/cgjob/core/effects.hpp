@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "cgjob/core/reports.hpp"
+#include "cgjob/core/stop_policy.hpp"
+
+namespace cgjob {
+
+// Ordered by strength.
+enum class CancelRequest : std::uint8_t { none, graceful, now };
+
+// Changes to the store.
+namespace change {
+
+// From here on the attempt may have run, and only this keeper can say.
+struct Assigned {
+    AttemptId id;
+    KeeperId keeper;
+};
+
+struct CancelRequested {
+    JobId job;
+    CancelRequest request;
+};
+
+struct AttemptEnded {
+    report::Ended report;
+    Verdict verdict;
+};
+
+struct Requeued {
+    AttemptId after;
+    Result result;
+    std::uint32_t reruns_left;
+};
+
+struct Finished {
+    AttemptId last;  // numbered 0 if the job never had one
+    Result result;
+    WallTime at;
+    bool by_attempt;  // or else while it was queued
+};
+
+}  // namespace change
+
+using Change = std::variant<change::Assigned, report::Started, report::Signalled, change::CancelRequested,
+                            change::AttemptEnded, change::Requeued, change::Finished>;
+
+// Orders to the keeper. Each is harmless when repeated.
+namespace order {
+
+struct Start {
+    AttemptId id;
+};
+
+struct Stop {
+    AttemptId id;
+    StopCause cause{};
+    bool without_grace = false;
+};
+
+// The result is stored.
+struct Forget {
+    AttemptId id;
+};
+
+struct DropInput {
+    JobId job;
+};
+
+// The runner is stopping: hold every attempt to this deadline, and exit when idle and left alone.
+struct Close {
+    StopDeadline deadline;
+};
+
+}  // namespace order
+
+using Order = std::variant<order::Start, order::Stop, order::Forget, order::DropInput, order::Close>;
+
+// No order may be sent before the changes beside it are committed. If they cannot be, the orders are
+// dropped and the runner is made anew from the store.
+struct Effects {
+    std::vector<Change> changes;
+    std::vector<Order> orders;
+};
+
+}  // namespace cgjob

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cgjob/core/ids.hpp"
+#include "cgjob/core/job_options.hpp"
+#include "cgjob/core/supervision.hpp"
+
+namespace cgjob {
+
+// All that it takes to run one attempt.
+struct Launch {
+    AttemptId id;
+    std::string argv;         // packed
+    std::string environment;  // packed
+    std::string cwd;
+    std::uint32_t umask = 0;
+    std::string stdin_path;     // empty for /dev/null
+    bool stdin_passed = false;  // the submitter handed over its own
+    int stop_signal = 0;
+    Supervision::Policy policy;
+};
+
+// The account that a job runs under.
+struct Login {
+    std::string user;
+    std::string home;
+    std::string shell;
+};
+
+inline constexpr std::string_view basic_path = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+// Fills in what a submitter left out, so that the stored options say all.
+void complete_options(OptionTexts& texts, const Login& login);
+
+// The job's variables, packed, less those that differ between attempts.
+std::string job_environment(const JobOptions& options);
+
+// `environment` is the options' job_environment, which a whole batch shares.
+Launch plan_launch(AttemptId id, std::string argv, const JobOptions& options, std::string environment);
+
+}  // namespace cgjob

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cgjob/core/ending.hpp"
+#include "cgjob/core/ids.hpp"
+
+// What a keeper tells the daemon. After its greeting it tells all that it knows again, so any of these
+// may be old news.
+namespace cgjob::report {
+
+struct Greeting {
+    KeeperId keeper;
+    // Every attempt that it runs, still has to empty for an earlier keeper, or has the result of.
+    std::vector<AttemptId> attempts;
+    std::vector<JobId> held_inputs;
+};
+
+struct Started {
+    AttemptId id;
+    WallTime at;
+    int pid = 0;
+    std::string cgroup;
+};
+
+struct Signalled {
+    AttemptId id;
+    WallTime at;
+};
+
+struct Ended {
+    AttemptId id;
+    Ending ending;
+    std::string inline_output;
+    bool output_in_file = false;
+};
+
+}  // namespace cgjob::report

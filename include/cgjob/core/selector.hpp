@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cgjob/core/ids.hpp"
+#include "cgjob/core/job_state.hpp"
+#include "cgjob/core/option_table.hpp"
+
+namespace cgjob {
+
+// Which jobs a request is about. Each part that is set narrows the others; none set is every job.
+struct Selector {
+    std::vector<IdRange> ids;
+    bool last = false;  // the newest job counts among the ids
+    std::optional<std::string> queue;
+    std::optional<std::string> name;
+    std::optional<std::uint64_t> batch;
+    std::set<JobState> states;
+    std::set<Result> results;
+
+    [[nodiscard]] bool names_ids() const { return last || !ids.empty(); }
+};
+
+OptionTable<Selector> selector_options();
+
+Expected<Selector> resolve_selector(const OptionTexts& texts);
+
+}  // namespace cgjob

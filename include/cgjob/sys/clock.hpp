@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cgjob/core/time.hpp"
+
+namespace cgjob::sys {
+
+inline MonoTime mono_now() {
+    return std::chrono::time_point_cast<Duration>(std::chrono::steady_clock::now());
+}
+
+inline WallTime wall_now() {
+    return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now());
+}
+
+inline Now now() {
+    return {mono_now(), wall_now()};
+}
+
+}  // namespace cgjob::sys

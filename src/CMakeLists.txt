@@ -1,0 +1,57 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(tl-expected REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd>=252)
+pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0>=2.72)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+pkg_check_modules(smartcols REQUIRED IMPORTED_TARGET smartcols)
+
+# The build tree has the layout of an installation, so that the programs find each other in both.
+file(RELATIVE_PATH keeper_folder_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/cgjob)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+function(add_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(cgjob_${name} STATIC ${sources})
+  target_link_libraries(cgjob_${name} ${ARGN})
+  if(name STREQUAL core)
+    target_precompile_headers(cgjob_core PRIVATE <algorithm> <chrono> <functional> <map> <memory> <optional> <set>
+                              <span> <string> <variant> <vector> <fmt/format.h> <tl/expected.hpp>)
+  else()
+    target_precompile_headers(cgjob_${name} REUSE_FROM cgjob_core)
+  endif()
+endfunction()
+
+function(add_program name layer)
+  add_executable(${name} ${layer}/main.cpp)
+  target_link_libraries(${name} PRIVATE cgjob_${layer})
+  target_link_options(${name} PRIVATE LINKER:--gc-sections,--as-needed)
+endfunction()
+
+add_layer(core PUBLIC fmt::fmt tl::expected)
+target_include_directories(cgjob_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(cgjob_core PUBLIC CGJOB_VERSION="${PROJECT_VERSION}"
+                           CGJOB_KEEPER_FROM_BIN="${keeper_folder_from_bin}/cgjob-keeper")
+
+add_layer(sys PUBLIC cgjob_core PkgConfig::systemd PkgConfig::glib)
+add_layer(api PUBLIC cgjob_sys)
+add_layer(wire PUBLIC cgjob_sys)
+add_layer(store PUBLIC cgjob_sys PkgConfig::sqlite)
+add_layer(config PUBLIC cgjob_sys PRIVATE PkgConfig::toml)
+add_layer(daemon PUBLIC cgjob_api cgjob_config cgjob_store cgjob_wire)
+add_layer(keeper PUBLIC cgjob_wire Threads::Threads)
+add_layer(cli PUBLIC cgjob_api PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::smartcols)
+
+add_program(cgjobd daemon)
+add_program(cgjob-keeper keeper)
+add_program(cgjob cli)
+set_target_properties(cgjob-keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                      ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${keeper_folder_from_bin})
+
+install(TARGETS cgjob cgjobd)
+install(TARGETS cgjob-keeper DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/cgjob)
