@@ -87,7 +87,8 @@ public:
             .exit_signal = SIGCHLD, .set_tid = reinterpret_cast<std::uintptr_t>(&pid_), .set_tid_size = 1};
         const long child = syscall(SYS_clone3, &arguments, sizeof arguments);
         if (child < 0) throw std::system_error(errno, std::generic_category(), "clone3");
-        while (child == 0) pause();
+        if (child > 0) return;
+        for (;;) pause();
     }
     Stranger(const Stranger&) = delete;
     Stranger& operator=(const Stranger&) = delete;

@@ -28,6 +28,10 @@ void Runner::launch() {
         return;
     }
     supervisor_ = std::make_unique<Process>(command({"cgjobd", "--standalone"}));
+    await("the runner to start",
+          [&] { return !supervisor_->running() || manager_property("State") == "accepting"; });
+    // A client that was waiting may have started a supervisor first.
+    if (supervisor_pid() == 0) throw std::runtime_error("cgjobd --standalone ended: " + supervisor_->err());
     await_accepting();
 }
 
