@@ -1,0 +1,40 @@
+#pragma once
+
+#include <exception>
+#include <string_view>
+
+#include "cgjob/cli/client.hpp"
+#include "cgjob/cli/frame_reader.hpp"
+
+namespace cgjob::cli {
+
+// Makes jobs end as a foreground command would: on an interrupt, or when their output has nowhere to go.
+// Interrupts must have been caught since before the submission.
+class Foreground {
+public:
+    Foreground(Client& client, IdRange jobs) : client_(client), jobs_(jobs) {}
+
+    // The first interrupt cancels the jobs, and a later one takes away their grace.
+    void heed_interrupts();
+
+    void write(Stream stream, std::string_view bytes);
+    [[nodiscard]] OutputSink sink();
+    // Nothing more will be written.
+    [[nodiscard]] bool output_cut() const { return write_failure_ || reader_patience_ <= 0s; }
+
+    // Once the jobs are finished: throws why their output could not be written, or else returns the
+    // status to exit with.
+    [[nodiscard]] int conclude(int status) const;
+
+private:
+    void cancel(bool now);
+
+    Client& client_;
+    IdRange jobs_;
+    int interrupts_heeded_ = 0;
+    // After an interrupt, a reader that is slow or stuck holds up the exit no longer than this.
+    Duration reader_patience_ = 1s;
+    std::exception_ptr write_failure_;
+};
+
+}  // namespace cgjob::cli

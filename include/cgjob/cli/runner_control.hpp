@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "cgjob/sys/bus.hpp"
+
+// What is done about a runner from outside, through systemd or the standalone runner's files.
+namespace cgjob::cli {
+
+// When a client starts the runner. Only a standalone one needs a client to bring it back from a crash.
+enum class Launch { never, if_crashed, if_stopped };
+
+enum class Presence { on_its_way, stopped, failed };
+
+// For a daemon that does not answer: starts it if that is allowed, and says whether to expect it.
+Presence summon_standalone(Launch launch);
+
+Presence unit_presence(sys::Bus& bus);
+// Returns once the start is queued.
+void start_user_unit(sys::Bus& bus);
+
+// Why there is no answer, and the cure.
+std::string explain_absence(sys::Instance instance, Presence presence);
+
+// Returns when the unit has stopped.
+void stop_unit(sys::Bus& bus, const std::string& unit);
+
+}  // namespace cgjob::cli

@@ -1,0 +1,45 @@
+#include "cgjob/cli/console.hpp"
+#include "cgjob/cli/json.hpp"
+#include "cgjob/cli/selection.hpp"
+#include "cgjob/cli/watcher.hpp"
+
+namespace cgjob::cli {
+namespace {
+
+constexpr Flag cancel_flags[] = {
+    {"all", 'a', "", "Every unfinished job"},
+    {"now", 0, "", "Kill at once, without the grace"},
+    {"no-wait", 0, "", "Return without waiting for the jobs to finish"},
+};
+
+int cancel_jobs(const Invocation& invocation) {
+    const OptionTexts selector = required_selector(invocation, "cancel");
+    Client client(invocation.instance);
+    client.follow();
+    // The watch turns the selector into ids, which mean the same jobs if the call has to be repeated.
+    Watcher watcher(client, selector);
+    const std::uint64_t count = watcher.unfinished().size();
+    if (count > 0)
+        client.call("CancelJobs", selector_of(watcher.unfinished().ranges()), invocation.has("now"));
+    if (!invocation.has("no-wait")) watcher.await_all();
+    watcher.release();
+    if (invocation.json) print(numbers_json({{"cancelled", count}}) + '\n');
+    return 0;
+}
+
+}  // namespace
+
+const Verb cancel_verb{
+    .name = "cancel",
+    .usage = "ID...",
+    .summary = "End jobs, and return when none of their processes is left",
+    .examples =
+        "  cgjob cancel 41 42\n"
+        "  cgjob cancel --batch 3 --state queued",
+    .operands = Operands::words,
+    .table = &selector_flags,
+    .flags = cancel_flags,
+    .run = cancel_jobs,
+};
+
+}  // namespace cgjob::cli

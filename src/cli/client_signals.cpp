@@ -1,0 +1,72 @@
+#include "cgjob/cli/client.hpp"
+#include "cgjob/cli/interrupts.hpp"
+#include "cgjob/sys/clock.hpp"
+
+namespace cgjob::cli {
+namespace {
+
+// Bounds the news, however busy the runner is.
+constexpr int most_signals_a_look = 256;
+
+}  // namespace
+
+void Client::connect() {
+    bus_.emplace(instance_);
+    ever_connected_ = true;
+    if (!following_) return;
+    matches_.push_back(
+        bus_->match(api::manager, nullptr, [this](sys::Message& signal) { take_signal(signal); }));
+    matches_.push_back(bus_->match(
+        fmt::format("type='signal',sender='org.freedesktop.DBus',member='NameOwnerChanged',arg0='{}'",
+                    api::manager.service),
+        [this](sys::Message&) { news_.lost_track = true; }));
+}
+
+void Client::disconnect() {
+    matches_.clear();
+    bus_.reset();
+    news_.lost_track = true;
+}
+
+void Client::take_signal(sys::Message& signal) {
+    // sd-bus cannot check a match's well-known sender, and any peer may address a signal to this one.
+    if (signal.sender() != daemon_) return;
+    const std::string_view name = sd_bus_message_get_member(signal.get());
+    if (name == "Events") {
+        for (auto& event : signal.read<std::vector<JobEvent>>()) news_.events.push_back(std::move(event));
+    } else if (name == "OutputGrew") {
+        for (const JobId id : signal.read<std::vector<JobId>>()) news_.output_grew.push_back(id);
+    } else if (name == "Stopped") {
+        stopped_ = true;
+    }
+}
+
+void Client::read_signals() {
+    if (!bus_) return;
+    for (int count = 0; count < most_signals_a_look && bus_->process(); ++count) {
+    }
+    if (!bus_->is_open()) disconnect();
+}
+
+void Client::check_deadline() const {
+    if (deadline_ && sys::mono_now() >= *deadline_) throw DeadlinePassed{};
+}
+
+void Client::sleep_until(std::optional<MonoTime> until) {
+    until = earliest(until, deadline_);
+    if (!bus_) return await_fd(-1, 0, until);
+    // Messages that arrived during a call have been read from the socket already.
+    std::uint64_t queued = 0;
+    sd_bus_get_n_queued_read(bus_->get(), &queued);
+    const int events = sd_bus_get_events(bus_->get());
+    if (queued == 0 && events > 0) await_fd(sd_bus_get_fd(bus_->get()), static_cast<short>(events), until);
+}
+
+News Client::await_news() {
+    check_deadline();
+    if (news_.empty() && !stopped_) sleep_until(std::nullopt);
+    read_signals();
+    return std::exchange(news_, {});
+}
+
+}  // namespace cgjob::cli

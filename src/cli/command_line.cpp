@@ -1,0 +1,97 @@
+#include "cgjob/cli/command_line.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "cgjob/cli/console.hpp"
+#include "cgjob/core/spelling.hpp"
+
+namespace cgjob::cli {
+namespace {
+
+// Of verbs that share their first word, the first is what that word alone means.
+constexpr std::array all_verbs = {&submit_verb,     &run_verb,       &map_verb,    &list_verb,    &show_verb,
+                                  &log_verb,        &wait_verb,      &cancel_verb, &events_verb,  &clean_verb,
+                                  &queue_list_verb, &queue_set_verb, &reload_verb, &shutdown_verb};
+
+constexpr Flag common_flag_rows[] = {
+    {"system", 0, "", "Use the system's runner; the default for root"},
+    {"user", 0, "", "Use your own runner under systemd; the default for other users"},
+    {"standalone", 0, "", "Use the runner that needs no systemd; the default without it"},
+    {"json", 0, "", "Report in JSON"},
+};
+
+bool is_common_flag(std::string_view word) {
+    return word.starts_with("--") && std::ranges::any_of(common_flag_rows, [&](const Flag& flag) {
+               return flag.name == word.substr(2);
+           });
+}
+
+std::string general_help() {
+    std::string help =
+        "A job queue that loses no job and leaves no process behind.\n"
+        "Usage: cgjob [VERB] [OPTION...] [OPERAND...]\n\nVerbs:\n";
+    for (const Verb* verb : all_verbs) help += fmt::format("  {:<14}{}\n", verb->name, verb->summary);
+    help += "\nOptions of every verb:\n";
+    for (const Flag& flag : common_flag_rows) help += fmt::format("  --{:<12}{}\n", flag.name, flag.help);
+    return help +
+           "  -h, --help    Describe a verb, with examples\n"
+           "  --version     Print the version\n\n"
+           "Without a verb, cgjob lists. An ID may also be a range such as 3-9, or \"last\".\n"
+           "cgjob's own errors exit with 125.\n";
+}
+
+// Takes the verb's one or two words out of the arguments.
+const Verb& take_verb(std::vector<std::string>& words, std::vector<std::string>::iterator at) {
+    if (at == words.end() || at->starts_with('-')) return list_verb;
+    std::string name = std::move(*at);
+    at = words.erase(at);
+
+    const auto group = std::ranges::find_if(
+        all_verbs, [prefix = name + ' '](const Verb* verb) { return verb->name.starts_with(prefix); });
+    if (group != all_verbs.end()) {
+        at = std::find_if_not(at, words.end(), is_common_flag);
+        if (at == words.end() || at->starts_with('-')) return **group;
+        name += ' ' + *at;
+        words.erase(at);
+    }
+
+    std::vector<std::string_view> known;
+    for (const Verb* verb : all_verbs) {
+        if (verb->name == name) return *verb;
+        known.push_back(group != all_verbs.end() ? verb->name : verb->name.substr(0, verb->name.find(' ')));
+    }
+    const std::string hint = suggestion(name, known);
+    fail(Errc::invalid_argument, "unknown verb \"{:.80}\"{}", name,
+         hint.empty() ? "; see cgjob --help" : hint);
+}
+
+}  // namespace
+
+std::span<const Flag> common_flags() {
+    return common_flag_rows;
+}
+
+int run_command_line(std::vector<std::string> words) {
+    auto first = std::ranges::find_if_not(words, is_common_flag);
+    const std::string opening = first != words.end() ? *first : "";
+    if (opening == "--version") {
+        print("cgjob " CGJOB_VERSION "\n");
+        return 0;
+    }
+    if (opening == "--help" || opening == "-h" || opening == "help") {
+        first = words.erase(first);
+        if (first == words.end()) {
+            print(general_help());
+            return 0;
+        }
+        const Verb& subject = take_verb(words, first);
+        parse_arguments(subject, std::array{std::string("--help")});
+        return 0;
+    }
+    const Verb& verb = take_verb(words, first);
+    const auto invocation = parse_arguments(verb, words);
+    return invocation ? verb.run(*invocation) : 0;
+}
+
+}  // namespace cgjob::cli

@@ -1,0 +1,24 @@
+#include <csignal>
+#include <exception>
+
+#include "cgjob/cli/command_line.hpp"
+#include "cgjob/cli/console.hpp"
+#include "cgjob/sys/fd.hpp"
+#include "cgjob/sys/process.hpp"
+
+int main(int argc, char** argv) {
+    using namespace cgjob;
+    try {
+        sys::occupy_standard_fds();
+        // A closed pipe must first cancel the jobs that were writing to it.
+        std::signal(SIGPIPE, SIG_IGN);
+        return cli::run_command_line({argv + std::min(argc, 1), argv + argc});
+    } catch (const cli::ClosedPipe&) {
+        sys::reset_signals();
+        std::raise(SIGPIPE);
+        return 128 + SIGPIPE;
+    } catch (const std::exception& error) {
+        cli::warn(error.what());
+        return cli::own_error_status;
+    }
+}

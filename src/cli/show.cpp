@@ -1,0 +1,96 @@
+#include <algorithm>
+
+#include "cgjob/cli/console.hpp"
+#include "cgjob/cli/json.hpp"
+#include "cgjob/cli/selection.hpp"
+#include "cgjob/cli/wording.hpp"
+#include "cgjob/core/spelling.hpp"
+#include "cgjob/sys/clock.hpp"
+#include "cgjob/sys/text.hpp"
+
+namespace cgjob::cli {
+namespace {
+
+// A field's value for a person; empty if there is nothing to tell.
+
+template <class T>
+std::string shown(const T& value) {
+    if constexpr (Named<T>) {
+        return std::string(name_of(value));
+    } else {
+        return fmt::format("{}", value);
+    }
+}
+
+std::string shown(bool flag) {
+    return flag ? "yes" : "";
+}
+std::string shown(WallTime time) {
+    return local_time(time);
+}
+std::string shown(Duration duration) {
+    return human_duration(duration);
+}
+std::string shown(SignalNumber signal) {
+    return signal_name(signal.value);
+}
+std::string shown(const ExactPath& path) {
+    return path.bytes;
+}
+std::string shown(const ExactWords& argv) {
+    return quoted_command(argv.words);
+}
+std::string shown(const std::vector<std::string>& words) {
+    return fmt::format("{}", fmt::join(words, ", "));
+}
+
+template <class T>
+std::string shown(const std::optional<T>& value) {
+    return value ? shown(*value) : "";
+}
+
+// Follows the record's own list of fields, so that a new one shows without more ado.
+std::string describe_job(const JobRecord& job) {
+    std::string text;
+    const auto add = [&](std::string_view field, const std::string& value) {
+        if (field.ends_with("_at")) field.remove_suffix(3);
+        std::string label(field);
+        std::ranges::replace(label, '_', ' ');
+        if (!value.empty()) text += fmt::format("{:<13}{}\n", label, sys::printable(value));
+    };
+    for_each_field(job, [&](std::string_view field, const auto& value) {
+        if (field == "cpu_usec") {
+            add("run time", shown(running_time(job, sys::wall_now())));
+            if (job.usage.cpu_usec) add("cpu time", human_duration(Duration(*job.usage.cpu_usec)));
+        } else if (field == "memory_peak") {
+            if (job.usage.memory_peak) add(field, human_size(*job.usage.memory_peak));
+        } else if (const std::string told = shown(value);
+                   told != "0" || (field != "leftovers" && field != "attempt")) {
+            add(field == "argv" ? "command" : field, told);
+        }
+    });
+    return text;
+}
+
+int show_job(const Invocation& invocation) {
+    Client client(invocation.instance);
+    const JobRecord job = only_job(client, invocation, "show");
+    print(invocation.json ? job_json(job) + '\n' : describe_job(job));
+    return 0;
+}
+
+}  // namespace
+
+const Verb show_verb{
+    .name = "show",
+    .usage = "ID",
+    .summary = "Tell all that is known of a job",
+    .examples =
+        "  cgjob show last\n"
+        "  cgjob show --json 41",
+    .operands = Operands::words,
+    .table = &selector_flags,
+    .run = show_job,
+};
+
+}  // namespace cgjob::cli

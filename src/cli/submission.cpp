@@ -1,0 +1,108 @@
+#include "cgjob/cli/submission.hpp"
+
+#include <sys/stat.h>
+#include <systemd/sd-id128.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <memory>
+
+#include "cgjob/core/job_options.hpp"
+
+namespace cgjob::cli {
+namespace {
+
+Expected<> add_job_option(OptionTexts& texts, std::string_view name, std::string word) {
+    if (name == "env" && !word.empty() && word.find('=') == std::string::npos) {
+        const char* value = std::getenv(word.c_str());
+        if (value == nullptr) return {};
+        word += fmt::format("={}", value);
+    }
+    return add_to<job_options>(texts, name, std::move(word));
+}
+
+std::string current_folder() {
+    const std::unique_ptr<char, void (*)(void*)> path(getcwd(nullptr, 0), std::free);
+    if (!path) {
+        fail(Errc::failed, "{}; change to another, or give --cwd a full path",
+             sys::SystemFailure(errno, "find the current folder").what());
+    }
+    return path.get();
+}
+
+// Not normalised, since ".." after a symbolic link is the kernel's to resolve.
+std::string absolute_path(const std::string& path) {
+    if (path.starts_with('/')) return path;
+    const std::string folder = current_folder();
+    return path.empty() || path == "." ? folder : fmt::format("{}/{}", folder == "/" ? "" : folder, path);
+}
+
+std::string current_umask() {
+    const mode_t mask = umask(0);
+    umask(mask);
+    return fmt::format("{:03o}", mask);
+}
+
+std::vector<std::string> current_environment() {
+    std::vector<std::string> variables;
+    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+        const auto equals = std::string_view(*entry).find('=');
+        if (equals != 0 && equals != std::string_view::npos) variables.emplace_back(*entry);
+    }
+    return variables;
+}
+
+std::string random_token() {
+    sd_id128_t id{};
+    sys::check_sd(sd_id128_randomize(&id), "make a random token");
+    std::array<char, SD_ID128_STRING_MAX> text{};
+    return sd_id128_to_string(id, text.data());
+}
+
+}  // namespace
+
+const TableFlags job_flags{"Job options", rows_of<job_options>, add_job_option};
+
+Submission::Submission(const Invocation& invocation)
+    : command_(api::as_bytes(invocation.operands)), options_(invocation.options), token_(random_token()) {
+    if (invocation.operands.empty()) fail(Errc::invalid_argument, "the command is empty; give one after --");
+    must(check_command(invocation.operands));
+    const JobOptions given = must(resolve_options(job_options(), options_));
+    options_["cwd"] = {absolute_path(given.cwd)};
+    if (!given.stdin_path.empty()) options_["stdin"] = {absolute_path(given.stdin_path)};
+    options_.insert({"umask", {current_umask()}});
+    if (!given.clean_env) options_["environment"] = current_environment();
+}
+
+void Submission::write_options(sys::Message& request, const sys::Fd& input) const {
+    request.write_container('a', "{sv}", [&] {
+        api::write_option_entries(request, options_);
+        request.write_entry(api::token_key, token_);
+        if (watch_) request.write_entry(api::watch_key, true);
+        if (input) request.write_entry(api::stdin_fd_key, input);
+    });
+}
+
+JobId Submission::send(Client& client, const sys::Fd& input) const {
+    sys::Message reply = client.send([&](const sys::Bus& bus) {
+        sys::Message request = bus.new_call(api::manager, "SubmitBytes");
+        write_options(request.write(command_), input);
+        return request;
+    });
+    return reply.read<JobId>();
+}
+
+Batch Submission::send_map(Client& client, const sys::Fd& inputs) const {
+    sys::Message reply = client.send([&](const sys::Bus& bus) {
+        // A daemon that died while reading has moved the shared offset.
+        lseek(inputs.get(), 0, SEEK_SET);
+        sys::Message request = bus.new_call(api::manager, "SubmitMap");
+        write_options(request.write(command_, inputs), {});
+        return request;
+    });
+    const auto [number, first, count] = reply.read_all<std::uint64_t, JobId, std::uint64_t>();
+    return {number, {first, first + count - 1}};
+}
+
+}  // namespace cgjob::cli

@@ -1,0 +1,66 @@
+#include "cgjob/cli/console.hpp"
+#include "cgjob/cli/job_exit.hpp"
+#include "cgjob/cli/selection.hpp"
+#include "cgjob/core/spelling.hpp"
+#include "cgjob/sys/clock.hpp"
+
+namespace cgjob::cli {
+namespace {
+
+constexpr Flag wait_flags[] = {
+    {"all", 'a', "", "Wait until no job is unfinished, even one that is submitted meanwhile"},
+    {"timeout", 0, "DURATION", "Give up after this long and exit with 124; the jobs go on"},
+};
+
+int wait_until_idle(Client& client) {
+    for (;;) {
+        Watcher watcher(client, OptionTexts());
+        if (watcher.done()) {
+            watcher.release();
+            return watcher.all_succeeded() ? 0 : 1;
+        }
+        watcher.await_all();
+    }
+}
+
+int wait_for_selected(Client& client, const OptionTexts& selector) {
+    Watcher watcher(client, selector);
+    watcher.await_all();
+    const JobExit ended =
+        watcher.selected().size() == 1 ? job_exit(client, watcher) : JobExit{watcher.all_succeeded() ? 0 : 1};
+    watcher.release();
+    if (!ended.explanation.empty()) warn(ended.explanation);
+    return ended.status;
+}
+
+int wait_for_jobs(const Invocation& invocation) {
+    const OptionTexts selector = required_selector(invocation, "wait");
+    Client client(invocation.instance);
+    client.follow();
+    if (const auto limit = invocation.value("timeout", parse_time_limit).value_or(std::nullopt)) {
+        client.set_deadline(sys::mono_now() + *limit);
+    }
+    try {
+        return selector.empty() ? wait_until_idle(client) : wait_for_selected(client, selector);
+    } catch (const DeadlinePassed&) {
+        warn("the time to wait has passed; the jobs go on");
+        return exit_status(Result::timeout, {}, {});
+    }
+}
+
+}  // namespace
+
+const Verb wait_verb{
+    .name = "wait",
+    .usage = "ID...",
+    .summary = "Wait for jobs; exit as one did, or with 1 unless all succeeded",
+    .examples =
+        "  cgjob wait 3-9\n"
+        "  cgjob wait --timeout 1h --all",
+    .operands = Operands::words,
+    .table = &selector_flags,
+    .flags = wait_flags,
+    .run = wait_for_jobs,
+};
+
+}  // namespace cgjob::cli

@@ -1,0 +1,108 @@
+#include "cgjob/cli/watcher.hpp"
+
+#include <algorithm>
+
+#include "cgjob/cli/selection.hpp"
+#include "cgjob/cli/wording.hpp"
+
+namespace cgjob::cli {
+namespace {
+
+// An Events signal of this size may have lost its beginning.
+constexpr std::size_t most_events_a_signal = 256;
+
+IdSet read_id_set(sys::Message& reply) {
+    IdSet ids;
+    for (const IdRange range : reply.read<std::vector<IdRange>>()) ids.insert(range);
+    return ids;
+}
+
+}  // namespace
+
+Watcher::Watcher(Client& client, const OptionTexts& selector) : client_(client) {
+    selected_ = watch(selector);
+}
+
+Watcher::Watcher(Client& client, IdRange submitted) : client_(client) {
+    selected_.insert(submitted);
+    unfinished_.insert(submitted);
+}
+
+IdSet Watcher::watch(const OptionTexts& selector) {
+    sys::Message reply = client_.call("Watch", selector);
+    IdSet selected = read_id_set(reply);
+    unfinished_ = read_id_set(reply);
+    for (const auto& [name, count] : reply.read<Totals>()) {
+        if (parse_name<Result>(name)) results_[name] += count;
+    }
+    cursor_ = reply.read<std::uint64_t>();
+    return selected;
+}
+
+bool Watcher::all_succeeded() const {
+    return total_of(results_, name_of(Result::success)) == selected_.size();
+}
+
+// False at a gap.
+bool Watcher::apply(std::vector<JobEvent> events, Progress& progress) {
+    if (!cursor_ && !events.empty()) {
+        if (events.size() >= most_events_a_signal) return false;
+        cursor_ = events.front().number - 1;
+    }
+    for (JobEvent& event : events) {
+        if (event.number <= cursor_) continue;
+        if (event.number - 1 != cursor_) return false;
+        cursor_ = event.number;
+        if (!unfinished_.contains(event.job)) continue;
+        if (event.kind == EventKind::finished) {
+            unfinished_.take(event.job);
+            if (event.result) ++results_[std::string(name_of(*event.result))];
+            progress.finished.push_back({event.job, event.job});
+        }
+        progress.events.push_back(std::move(event));
+    }
+    return true;
+}
+
+// The output of finished jobs may not have been fetched yet.
+void Watcher::renew_watch() {
+    if (selected_.size() == unfinished_.size()) return;
+    try {
+        client_.call("Watch", selector_of(selected_.ranges()));
+    } catch (const Failure& failure) {
+        // Finished jobs were removed while nobody watched them. Their results are counted already.
+        if (failure.code() != Errc::no_such_job) throw;
+    }
+}
+
+// Asks only about the unfinished jobs, so that each result is counted once.
+void Watcher::catch_up(Progress& progress) {
+    IdSet ended = watch(selector_of(unfinished_.ranges()));
+    for (const IdRange range : unfinished_.ranges()) ended.erase(range);
+    for (const IdRange range : ended.ranges()) progress.finished.push_back(range);
+    progress.events_missed = true;
+}
+
+Progress Watcher::next() {
+    if (client_.stopped()) {
+        fail(Errc::stopping, "the runner was stopped with {} unfinished; the queue goes on at its next start",
+             job_count(unfinished_.size()));
+    }
+    News news = client_.await_news();
+    Progress progress;
+    progress.output_grew =
+        std::ranges::any_of(news.output_grew, [&](JobId id) { return selected_.contains(id); });
+    const bool whole = apply(std::move(news.events), progress);
+    // After its stop the daemon gives up its name, which is no reason to look for another.
+    const bool lost_track = news.lost_track && !client_.stopped();
+    if (done()) return progress;
+    if (lost_track) renew_watch();
+    if (lost_track || !whole) catch_up(progress);
+    return progress;
+}
+
+void Watcher::await_all() {
+    while (!done()) next();
+}
+
+}  // namespace cgjob::cli
