@@ -56,7 +56,7 @@ void print_overview(Client& client) {
     const auto limit = static_cast<std::uint32_t>(std::max(height, other_lines + 1) - other_lines);
     const auto [jobs, totals] = client.call("Overview", limit).read_all<std::vector<JobRecord>, Totals>();
     Table table(job_columns);
-    if (!jobs.empty()) print_jobs(table, jobs);
+    print_jobs(table, jobs);
     print(totals_line(totals, jobs.size()));
 }
 

@@ -3,7 +3,6 @@
 #include <glib.h>
 #include <libsmartcols.h>
 
-#include <algorithm>
 #include <clocale>
 #include <cstdlib>
 #include <memory>
@@ -13,8 +12,19 @@
 #include "cgjob/sys/text.hpp"
 
 namespace cgjob::cli {
+namespace {
+
+void add_table_line(libscols_table* table, const Table::Row& cells) {
+    libscols_line* line = scols_table_new_line(table, nullptr);
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+        sys::check_sd(scols_line_set_data(line, index, cells[index].c_str()), "lay out a table");
+    }
+}
+
+}  // namespace
 
 void Table::print_rows(std::span<const Row> rows) {
+    if (rows.empty()) return;
     // The cells are UTF-8 whatever the user's locale, and their widths are measured by this one.
     std::setlocale(LC_CTYPE, "C.UTF-8");
     const std::unique_ptr<libscols_table, void (*)(libscols_table*)> owner(scols_new_table(),
@@ -26,30 +36,31 @@ void Table::print_rows(std::span<const Row> rows) {
     scols_table_set_column_separator(table, "  ");
     // Its own escapes would spoil a quoted command.
     scols_table_enable_noencoding(table, 1);
-    scols_table_enable_noheadings(table, std::exchange(begun_, true) ? 1 : 0);
 
-    for (std::size_t index = 0; index < columns_.size(); ++index) {
-        const Column& column = columns_[index];
-        const bool cut = terminal && column.share > 0;
-        widths_[index] = std::max(widths_[index], g_utf8_strlen(column.heading, -1));
-        scols_table_new_column(table, column.heading,
-                               cut ? column.share : static_cast<double>(widths_[index]),
-                               (column.numeric ? SCOLS_FL_RIGHT : 0) | (cut ? SCOLS_FL_TRUNC : 0));
+    for (const Column& column : columns_) {
+        scols_table_new_column(
+            table, column.heading, column.share,
+            (column.numeric ? SCOLS_FL_RIGHT : 0) | (column.share > 0 ? SCOLS_FL_TRUNC : 0));
     }
-    for (const Row& row : rows) {
-        libscols_line* line = scols_table_new_line(table, nullptr);
+    // A later part is laid out with the headings and the widest earlier cells, which are then left off.
+    const bool continued = std::exchange(begun_, true);
+    if (continued) add_table_line(table, widest_);
+    for (Row row : rows) {
         for (std::size_t index = 0; index < row.size(); ++index) {
-            const std::string cell = sys::printable(row[index]);
-            widths_[index] = std::max(widths_[index], g_utf8_strlen(cell.c_str(), -1));
-            sys::check_sd(scols_line_set_data(line, index, cell.c_str()), "lay out a table");
+            row[index] = sys::printable(row[index]);
+            if (g_utf8_strlen(row[index].c_str(), -1) > g_utf8_strlen(widest_[index].c_str(), -1))
+                widest_[index] = row[index];
         }
+        add_table_line(table, row);
     }
 
-    char* text = nullptr;
-    const int status = scols_print_table_to_string(table, &text);
-    const std::unique_ptr<char, void (*)(void*)> text_owner(text, std::free);
+    char* laid_out = nullptr;
+    const int status = scols_print_table_to_string(table, &laid_out);
+    const std::unique_ptr<char, void (*)(void*)> text_owner(laid_out, std::free);
     sys::check_sd(status, "lay out a table");
-    if (text != nullptr && *text != '\0') print(fmt::format("{}\n", text));
+    std::string_view text = laid_out;
+    if (continued) text.remove_prefix(text.find('\n', text.find('\n') + 1) + 1);
+    print(fmt::format("{}\n", text));
 }
 
 }  // namespace cgjob::cli

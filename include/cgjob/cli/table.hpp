@@ -18,14 +18,14 @@ class Table {
 public:
     using Row = std::vector<std::string>;
 
-    explicit Table(std::span<const Column> columns) : columns_(columns), widths_(columns.size()) {}
+    explicit Table(std::span<const Column> columns) : columns_(columns), widest_(columns.size()) {}
 
     // A long table is printed in parts: the headings come once, and a column does not get narrower.
     void print_rows(std::span<const Row> rows);
 
 private:
     std::span<const Column> columns_;
-    std::vector<long> widths_;
+    Row widest_;  // each column's longest cell so far
     bool begun_ = false;
 };
 
