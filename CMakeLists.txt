@@ -10,6 +10,10 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
+# Parsing headers is most of a file's compile time, so files are compiled in groups.
+option(CMAKE_UNITY_BUILD "Compile several files at once" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
+
 option(BUILD_TESTING "Build the tests" OFF)
 option(CGJOB_WERROR "Treat compiler warnings as errors" OFF)
 

@@ -4,6 +4,10 @@
 
 namespace cgjob {
 
+std::string to_string(AttemptId id) {
+    return fmt::format("{}.{}", id.job, id.number);
+}
+
 std::optional<AttemptId> parse_attempt_id(std::string_view text) {
     const auto dot = text.find('.');
     if (dot == std::string_view::npos) return std::nullopt;

@@ -19,6 +19,11 @@ Reason Runner::reason_for(JobId job) const {
     return disk_low_ && !active_.contains(job) ? Reason::disk : Reason::slots;
 }
 
+bool Runner::has_work(MonoTime now) const {
+    const bool cannot_start = !keeper_ || disk_low_;
+    return !active_.empty() || (lifecycle_->may_start_jobs(now) && cannot_start && scheduler_.waiting() > 0);
+}
+
 Expected<> Runner::admit(std::string_view queue) const {
     if (lifecycle_->starting()) return refusal(Errc::unavailable, "the runner is still starting; try again");
     if (!lifecycle_->accepting()) {
@@ -53,7 +58,7 @@ void Runner::on(const event::Recovered& recovered, Now, Effects&) {
 
 void Runner::on(const event::Cancel& cancel, Now now, Effects& effects) {
     if (const auto ticket = scheduler_.withdraw(cancel.job)) {
-        finish({{cancel.job, ticket->attempts}, Result::cancelled, now.wall, false}, *ticket, effects);
+        finish({cancel.job, ticket->attempts}, Result::cancelled, now.wall, *ticket, effects);
         return;
     }
     const auto attempt = active_.find(cancel.job);
@@ -160,13 +165,13 @@ void Runner::conclude(Active attempt, report::Ended ended, Effects& effects) {
         scheduler_.enqueue({id.job, id.job}, ticket);
         effects.changes.emplace_back(change::Requeued{id, result, ticket.reruns_left});
     } else {
-        finish({id, result, at, true}, ticket, effects);
+        finish(id, result, at, ticket, effects);
     }
 }
 
-void Runner::finish(const change::Finished& finished, const Ticket& ticket, Effects& effects) {
-    effects.changes.emplace_back(finished);
-    if (ticket.stdin_passed) order(order::DropInput{finished.last.job}, effects);
+void Runner::finish(AttemptId last, Result result, WallTime at, const Ticket& ticket, Effects& effects) {
+    effects.changes.emplace_back(change::Finished{last, result, at, ticket.rm});
+    if (ticket.stdin_passed) order(order::DropInput{last.job}, effects);
 }
 
 }  // namespace cgjob

@@ -41,7 +41,7 @@ struct Finished {
     AttemptId last;  // numbered 0 if the job never had one
     Result result;
     WallTime at;
-    bool by_attempt;  // or else while it was queued
+    bool rm;
 };
 
 }  // namespace change

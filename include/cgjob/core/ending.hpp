@@ -30,6 +30,7 @@ struct Ending {
     bool escalated = false;
     std::uint32_t leftovers = 0;
     bool leftovers_expected = false;
+    std::optional<WallTime> started_at;
     std::optional<WallTime> signalled_at;
     std::optional<WallTime> exited_at;
     WallTime emptied_at;

@@ -19,6 +19,7 @@ enum class Errc {
     storage,
     invalid_config,
     bad_store,
+    newer_store,
     events_expired,
     access_denied,
     unavailable,

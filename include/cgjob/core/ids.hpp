@@ -5,6 +5,7 @@
 #include <compare>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace cgjob {
@@ -40,7 +41,8 @@ struct AttemptId {
     auto operator<=>(const AttemptId&) const = default;
 };
 
-// Reads "41.2", as attempts are written in the names of files and cgroups.
+// "41.2", as attempts are written in the names of files and cgroups.
+std::string to_string(AttemptId id);
 std::optional<AttemptId> parse_attempt_id(std::string_view text);
 
 // One life of a keeper process.
@@ -56,12 +58,5 @@ template <>
 struct fmt::formatter<cgjob::JobId> : formatter<std::uint64_t> {
     auto format(cgjob::JobId id, format_context& context) const {
         return formatter<std::uint64_t>::format(id.value, context);
-    }
-};
-
-template <>
-struct fmt::formatter<cgjob::AttemptId> : formatter<string_view> {
-    static auto format(cgjob::AttemptId id, format_context& context) {
-        return fmt::format_to(context.out(), "{}.{}", id.job, id.number);
     }
 };

@@ -22,6 +22,12 @@ struct ActiveAttempt {
     KeeperId keeper;
     Stage stage = Stage::assigned;
     CancelRequest cancel = CancelRequest::none;
+
+    // It reads as queued until its process is known to exist.
+    [[nodiscard]] JobState state() const {
+        if (stage == Stage::assigned) return JobState::queued;
+        return stage == Stage::running ? JobState::running : JobState::stopping;
+    }
 };
 
 namespace event {
@@ -79,6 +85,8 @@ public:
     [[nodiscard]] const Scheduler& scheduler() const { return scheduler_; }
     [[nodiscard]] const std::map<JobId, ActiveAttempt>& active() const { return active_; }
     [[nodiscard]] Reason reason_for(JobId job) const;
+    // Whether a stop has anything to wait for, once a turn has ended.
+    [[nodiscard]] bool has_work(MonoTime now) const;
     // Whether a submission may be stored now.
     [[nodiscard]] Expected<> admit(std::string_view queue) const;
 
@@ -101,7 +109,7 @@ private:
     Active find(AttemptId id);
     void reconcile(Active attempt, bool known, Now now, Effects& effects);
     void conclude(Active attempt, report::Ended ended, Effects& effects);
-    void finish(const change::Finished& finished, const Ticket& ticket, Effects& effects);
+    void finish(AttemptId last, Result result, WallTime at, const Ticket& ticket, Effects& effects);
     void order(Order what, Effects& effects);
 
     Lifecycle* lifecycle_;

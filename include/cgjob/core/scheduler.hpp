@@ -17,6 +17,7 @@ struct Ticket {
     std::uint32_t attempts = 0;  // made so far, with one under way
     std::uint32_t reruns_left = 0;
     bool stdin_passed = false;
+    bool rm = false;
 
     bool operator==(const Ticket&) const = default;
 };

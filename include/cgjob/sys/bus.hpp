@@ -28,6 +28,8 @@ struct Endpoint {
     const char* interface;
 };
 
+inline constexpr Endpoint bus_driver{"org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus"};
+
 // A match, a pending call or an object, cancelled by its destruction.
 struct SlotRelease {
     void operator()(sd_bus_slot* slot) const { sd_bus_slot_unref(slot); }

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cgjob/config/config_source.hpp"
+#include "cgjob/daemon/disk_guard.hpp"
+#include "cgjob/daemon/keeper_link.hpp"
+#include "cgjob/store/store.hpp"
+#include "cgjob/sys/instance.hpp"
+
+namespace cgjob::daemon {
+
+// Joins the runner's rules to the store and the keeper. Nothing leaves it, as an order or as a reply, before
+// the changes behind it are committed; if they cannot be, it forgets them as a crash would, and recovers.
+class Engine {
+public:
+    struct Hooks {
+        std::function<void()> start_keeper;
+        std::function<void(JobId)> output_grew;
+    };
+    // Gets null once all that came before is committed, or else the reason why it never will be.
+    using Completion = std::function<void(const Error* failure)>;
+
+    Engine(sys::EventLoop& loop, sys::Instance instance, int state_directory, config::ConfigSource& config,
+           Hooks hooks);
+
+    [[nodiscard]] const Runner& runner() const { return runner_; }
+    Lifecycle& lifecycle() { return lifecycle_; }
+    store::Store& store() { return store_; }
+    KeeperLink& keeper() { return keeper_; }
+    [[nodiscard]] int output_directory() const { return output_directory_.get(); }
+    [[nodiscard]] bool disk_low() const { return disk_low_; }
+    // Why the store cannot be written, while that lasts.
+    [[nodiscard]] const std::optional<Error>& fault() const { return fault_; }
+    [[nodiscard]] std::uint64_t last_committed_event() const { return last_committed_event_; }
+    [[nodiscard]] std::uint64_t attempts_ended() const { return attempts_ended_; }
+
+    // Runs work that uses the store. If the store fails, recovers and returns why.
+    std::optional<Error> guarded(const std::function<void()>& work);
+
+    // These may throw StorageFailure, so they belong in `guarded`.
+    void step(Event event);
+    void apply_config();
+    void check_disk();
+    void erase(std::span<const JobId> ids);
+
+    void after_commit(Completion completion) { completions_.push_back(std::move(completion)); }
+    // Commits, then acts. If the commit fails, recovers and returns why.
+    std::optional<Error> settle();
+    // Starts what fits, and settles unless all that is new can wait to share a later commit.
+    void end_turn();
+
+    // Finished jobs that were submitted with `rm`, since the last call.
+    std::vector<JobId> take_expendable() { return std::exchange(expendable_, {}); }
+
+private:
+    void load();
+    void receive(wire::FromKeeper message);
+    void greet(report::Greeting greeting);
+    void take(Change& change, WallTime now);
+    void send_orders();
+    void recover(const Error& failure);
+    void retry_store();
+
+    sys::Instance instance_;
+    config::ConfigSource& config_;
+    Hooks hooks_;
+    DiskGuard disk_;
+    store::Store store_;
+    sys::Fd output_directory_;
+    Lifecycle lifecycle_;
+    Runner runner_{lifecycle_};
+    KeeperLink keeper_;
+
+    std::vector<Order> orders_;
+    std::vector<Completion> completions_;
+    std::vector<AttemptId> news_;  // for the journal, once committed
+    std::vector<JobId> expendable_;
+    bool commit_due_ = false;
+    sys::Timer commit_timer_;
+    std::uint64_t last_committed_event_ = 0;
+    std::uint64_t attempts_ended_ = 0;
+
+    bool disk_low_ = false;
+    sys::Timer disk_timer_;
+    std::optional<Error> fault_;
+    sys::Timer retry_timer_;
+    Duration retry_pause_{};
+};
+
+}  // namespace cgjob::daemon

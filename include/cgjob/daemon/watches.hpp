@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "cgjob/core/range_map.hpp"
+#include "cgjob/sys/bus.hpp"
+
+namespace cgjob::daemon {
+
+// The jobs that each client is following, for as long as it stays on the bus.
+class Watches {
+public:
+    void add(sys::Bus& bus, const std::string& client, std::span<const IdRange> ids);
+    void remove(const std::string& client);
+    // For a bus that is gone.
+    void clear();
+
+    [[nodiscard]] bool covers(JobId id) const;
+    [[nodiscard]] bool empty() const { return clients_.empty(); }
+    // Rises whenever a job may have ceased to be watched.
+    [[nodiscard]] std::uint64_t releases() const { return releases_; }
+
+private:
+    struct Client {
+        IdSet ids;
+        sys::Slot presence_check;
+    };
+
+    std::map<std::string, Client> clients_;
+    // One match for all, as a connection may have only 512; and none while nobody watches, so that
+    // other programs' comings and goings do not wake an idle daemon.
+    sys::Slot departures_;
+    std::uint64_t releases_ = 0;
+};
+
+}  // namespace cgjob::daemon

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <csignal>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "cgjob/keeper/child.hpp"
+#include "cgjob/keeper/job_cgroup.hpp"
+#include "cgjob/keeper/output.hpp"
+
+namespace cgjob::keeper {
+
+// One attempt, from its spawn until its cgroup is gone and its output is safe.
+class Attempt {
+public:
+    // Who the attempt answers to.
+    struct Owner {
+        // Its standard input: 0 for /dev/null, or none if what was handed over is lost.
+        std::function<std::optional<int>(const Launch&)> input_for;
+        std::function<void(pid_t, AttemptId)> spawned;
+        // Collects every child that has exited, through `main_exited`.
+        std::function<void()> reap;
+        // Must not destroy the attempt before the loop turn ends.
+        std::function<void(report::Ended, bool spare_file)> ended;
+    };
+
+    Attempt(Host& host, const Owner& owner, Launch launch);
+
+    void start(const JobCgroup::Parent& parent);
+    // Kills what an earlier keeper left of it.
+    void adopt(std::unique_ptr<JobCgroup> cgroup);
+
+    void stop(StopCause cause, bool without_grace);
+    void limit(const StopDeadline& deadline);
+    void main_exited(const siginfo_t& status);
+
+    // Tells a new daemon what the one before it was told.
+    void repeat_reports() const;
+
+private:
+    void spawn();
+    void fail_to_spawn(const SpawnFailure& failure);
+    void on_timer();
+    void advance();
+    void send_stop_signal();
+    void kill();
+    void note_stop_began();
+    bool finish_if_empty();
+    void finish();
+
+    Host& host_;
+    const Owner& owner_;
+    Launch launch_;
+    JobCgroup::Parent parent_;
+    Supervision supervision_;
+    StopDeadline runner_stop_;
+    sys::Timer timer_;
+    Output output_;
+    std::unique_ptr<JobCgroup> cgroup_;
+    std::optional<sys::IoWatch> emptied_watch_;
+    std::optional<Child> main_;  // until it is reaped
+    std::optional<report::Started> started_;
+    Ending ending_;
+    bool adopted_ = false;
+    bool over_ = false;
+};
+
+}  // namespace cgjob::keeper

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cgjob/core/launch.hpp"
+#include "cgjob/keeper/child_plan.hpp"
+
+namespace cgjob::keeper {
+
+struct SpawnFailure {
+    std::string detail;
+    int exit_code;
+};
+
+// A job's main process, and the memory that it runs on before its exec. Must last until it is reaped.
+class Child {
+public:
+    struct Files {
+        int cgroup;
+        int input;
+        int output;
+        int error_output;
+    };
+
+    // Returns as soon as the process exists; throws SystemFailure if it cannot. `launch` must outlive this.
+    Child(const Launch& launch, Files files, rlimit fd_limit);
+    Child(const Child&) = delete;
+    Child& operator=(const Child&) = delete;
+
+    [[nodiscard]] pid_t pid() const { return pid_; }
+    // Once it is reaped: why it never became the program, if it did not.
+    [[nodiscard]] std::optional<SpawnFailure> failure() const;
+
+private:
+    long spawn();
+
+    const Launch& launch_;
+    std::string programs_;
+    std::vector<const char*> program_list_;
+    std::vector<const char*> argv_;
+    std::vector<const char*> environment_;
+    ChildFailure own_failure_;
+    std::shared_ptr<ChildFailure> shared_failure_;
+    ChildPlan plan_;
+    pid_t pid_ = 0;
+    std::array<std::byte, 8192> stack_;
+};
+
+}  // namespace cgjob::keeper

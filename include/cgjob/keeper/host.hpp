@@ -1,0 +1,30 @@
+#pragma once
+
+#include <sys/resource.h>
+
+#include <cstdint>
+#include <functional>
+
+#include "cgjob/keeper/disk_workers.hpp"
+#include "cgjob/wire/messages.hpp"
+
+namespace cgjob::keeper {
+
+// What the keeper lends to each attempt.
+struct Host {
+    sys::EventLoop& loop;
+    DiskWorkers& disk;
+    sys::Fd output_directory;
+    rlimit job_fd_limit{};
+    std::uint64_t keep_free = 0;
+    // To the daemon, if there is one.
+    std::function<void(const wire::FromKeeper&)> tell;
+};
+
+// Errors that pass when others let go of something.
+inline bool is_shortage(int error) {
+    return error == EAGAIN || error == EMFILE || error == ENFILE || error == ENOMEM || error == ENOSPC ||
+           error == EDQUOT;
+}
+
+}  // namespace cgjob::keeper

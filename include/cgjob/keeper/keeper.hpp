@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "cgjob/keeper/attempt.hpp"
+#include "cgjob/keeper/daemon_link.hpp"
+#include "cgjob/keeper/results.hpp"
+
+namespace cgjob::keeper {
+
+// The parent of every job. It decides nothing about the queue, and goes on without a daemon.
+class Keeper {
+public:
+    struct Setting {
+        std::string state_directory;
+        std::string socket_directory;
+        JobCgroup::Parent jobs;
+        rlimit job_fd_limit;
+    };
+
+    Keeper(sys::EventLoop& loop, const Setting& setting);
+
+    // Takes over what an earlier keeper left under this cgroup.
+    void adopt_from(const JobCgroup::Parent& parent);
+    // Until it is told to go and every result is safe.
+    void run();
+
+private:
+    void on(const wire::Hello& hello, sys::Fd attachment);
+    void on(const wire::Settings& settings, sys::Fd attachment);
+    void on(Launch& launch, sys::Fd attachment);
+    void on(const wire::HoldInput& hold, sys::Fd attachment);
+    void on(const order::Stop& stop, sys::Fd attachment);
+    void on(const order::Forget& forget, sys::Fd attachment);
+    void on(const order::DropInput& drop, sys::Fd attachment);
+    void on(const order::Close& close, sys::Fd attachment);
+
+    Attempt& add_attempt(Launch launch);
+    [[nodiscard]] std::optional<int> input_for(const Launch& launch) const;
+    void reap();
+    void close(const StopDeadline& deadline);
+    void terminate();
+    [[nodiscard]] bool may_leave() const;
+
+    sys::EventLoop& loop_;
+    KeeperId id_;
+    JobCgroup::Parent jobs_;
+    sys::SignalWatch child_watch_;
+    sys::SignalWatch term_watch_;
+    sys::SignalWatch int_watch_;
+    sys::Timer unwanted_timer_;
+    DiskWorkers disk_;
+    Host host_;
+    Attempt::Owner owner_;
+    Results results_;
+    DaemonLink link_;
+
+    std::map<AttemptId, std::unique_ptr<Attempt>> attempts_;
+    std::vector<std::unique_ptr<Attempt>> ended_;  // kept until the turn ends, as they are on the stack
+    std::unordered_map<pid_t, AttemptId> mains_;
+    std::map<JobId, sys::Fd> inputs_;
+    std::optional<StopDeadline> closing_;
+};
+
+}  // namespace cgjob::keeper

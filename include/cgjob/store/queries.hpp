@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cgjob/core/job_record.hpp"
+#include "cgjob/core/selector.hpp"
+#include "cgjob/store/database.hpp"
+
+// Reading jobs.
+namespace cgjob::store {
+
+struct JobSummary {
+    JobId id;
+    JobState state{};
+    std::optional<Result> result;
+};
+
+// Throws Errc::no_such_job for an id or a range that the selector names and that has no job.
+void require_named_jobs(Database& database, const Selector& selector);
+
+// In id order from above `after`, until `visit` returns false. It may read, but not write or select.
+void select_jobs(Database& database, const Selector& selector, JobId after,
+                 const std::function<bool(const JobSummary&)>& visit);
+
+// In id order: the active jobs, the first queued ones and the last to finish, at most `limit` in all.
+std::vector<JobId> overview_jobs(Database& database, std::size_t limit);
+
+// Finished jobs that were submitted with `rm`.
+std::vector<JobId> expendable_jobs(Database& database);
+
+// Without the reason, and with the uid's number as the user.
+std::optional<JobRecord> read_job(Database& database, JobId id);
+
+struct StoredOutput {
+    AttemptId attempt;  // numbered 0 if the job has had none
+    bool complete = false;
+    bool in_file = false;  // if there is such a file; an attempt under way may not have one yet
+    std::string frames;
+};
+
+// Attempt 0 is the latest. Throws Errc::no_such_job.
+StoredOutput read_output(Database& database, AttemptId id);
+
+struct Outcome {
+    bool in_batch = true;
+    std::optional<Result> result;
+};
+
+// Of an attempt that was erased, as of a batch's under way, there is nothing to tell.
+Outcome read_outcome(Database& database, AttemptId id);
+
+[[noreturn]] void no_such_job(JobId id);
+
+}  // namespace cgjob::store

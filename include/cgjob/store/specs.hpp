@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cgjob/core/job_options.hpp"
+#include "cgjob/store/database.hpp"
+
+namespace cgjob::store {
+
+struct SpecId {
+    std::int64_t value = 0;
+
+    auto operator<=>(const SpecId&) const = default;
+};
+
+// How jobs were submitted, apart from their commands.
+struct Spec {
+    OptionTexts options;
+    std::uint32_t uid = 0;
+    std::optional<std::uint64_t> batch;
+    bool stdin_passed = false;
+
+    bool operator==(const Spec&) const = default;
+};
+
+// Specs and environments, each stored once for all the jobs that share it.
+class Specs {
+public:
+    struct Resolved {
+        JobOptions options;
+        std::string environment;  // as job_environment gives it
+        bool stdin_passed = false;
+    };
+
+    explicit Specs(Database& database) : database_(&database) {}
+
+    // `options` is what the spec's resolve to.
+    SpecId add(const Spec& spec, const JobOptions& options);
+    std::shared_ptr<const Resolved> resolve(SpecId id);
+    // With its environment, unless a job still has it.
+    void release(SpecId id);
+
+private:
+    std::int64_t add_environment(const std::string& variables);
+
+    Database* database_;
+    std::optional<std::pair<Spec, SpecId>> latest_;
+    std::map<SpecId, std::shared_ptr<const Resolved>> resolved_;
+};
+
+}  // namespace cgjob::store

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "cgjob/sys/event_loop.hpp"
+#include "cgjob/sys/fd.hpp"
+
+namespace cgjob::wire {
+
+// Whole messages over a stream socket, each behind its size. It never blocks: a peer that does not read
+// costs only memory.
+class Channel {
+public:
+    using Receiver = std::function<void(std::string_view message)>;
+
+    // Neither handler may destroy the channel; its owner looks at `is_open` when the loop turn ends.
+    Channel(sys::EventLoop& loop, sys::Fd socket, Receiver receiver);
+
+    // Nothing is written before `flush`, so that a turn's messages share one system call.
+    void send(std::string_view message, sys::Fd attachment = {});
+    void flush();
+    [[nodiscard]] bool flushed() const { return outgoing_.empty(); }
+    // The peer has left much unread.
+    [[nodiscard]] bool backed_up() const { return outgoing_.size() > 16; }
+
+    // The file that came with the message being received; empty if there was no room for it.
+    sys::Fd take_attachment();
+
+    void close();
+    [[nodiscard]] bool is_open() const { return open_; }
+
+private:
+    struct Chunk {
+        std::string bytes;
+        sys::Fd attachment;
+    };
+
+    bool write_some();
+    void read_some();
+    void deliver();
+
+    sys::Fd socket_;
+    sys::IoWatch watch_;
+    Receiver receiver_;
+    std::deque<Chunk> outgoing_;
+    std::string incoming_;
+    std::deque<sys::Fd> attachments_;
+    bool open_ = true;
+};
+
+}  // namespace cgjob::wire

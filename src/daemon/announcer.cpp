@@ -1,0 +1,45 @@
+#include "cgjob/daemon/announcer.hpp"
+
+#include "cgjob/api/names.hpp"
+#include "cgjob/api/records.hpp"
+#include "cgjob/sys/clock.hpp"
+
+namespace cgjob::daemon {
+namespace {
+
+constexpr Duration signal_pace = 20ms;
+constexpr int signal_burst = 8;
+constexpr std::uint64_t most_events_a_signal = 256;
+
+}  // namespace
+
+Announcer::Announcer(sys::EventLoop& loop, Engine& engine)
+    : engine_(engine), announced_(engine.last_committed_event()), wake_timer_(loop, [] {}) {}
+
+void Announcer::end_turn(sys::Bus& bus) {
+    if (announced_ == engine_.last_committed_event() && grown_.empty()) return;
+    const MonoTime now = sys::mono_now();
+    const MonoTime allowed_at = paid_until_ - signal_burst * signal_pace;
+    // With nothing running no more news is coming, and someone may be waiting for just this.
+    if (now < allowed_at && !engine_.runner().active().empty()) return wake_timer_.start(allowed_at - now);
+    paid_until_ = std::clamp(paid_until_, now, now + signal_burst * signal_pace) + signal_pace;
+    announce_now(bus);
+}
+
+void Announcer::announce_now(sys::Bus& bus) {
+    const std::uint64_t last = engine_.last_committed_event();
+    if (const auto count = std::min(last - announced_, most_events_a_signal); count > 0) {
+        engine_.guarded([&] {
+            bus.new_signal(api::manager, "Events")
+                .write(engine_.store().events().after(last - count, count))
+                .send();
+            announced_ = last;
+        });
+    }
+    if (!grown_.empty()) {
+        bus.new_signal(api::manager, "OutputGrew").write(std::vector(grown_.begin(), grown_.end())).send();
+        grown_.clear();
+    }
+}
+
+}  // namespace cgjob::daemon

@@ -1,0 +1,176 @@
+#include "cgjob/daemon/engine.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include "cgjob/core/overloaded.hpp"
+#include "cgjob/daemon/journal.hpp"
+#include "cgjob/daemon/output_files.hpp"
+#include "cgjob/store/schema.hpp"
+#include "cgjob/sys/clock.hpp"
+#include "cgjob/sys/files.hpp"
+#include "cgjob/sys/log.hpp"
+
+namespace cgjob::daemon {
+namespace {
+
+// The keeper can tell of a start again, so a short job's shares the commit of its end.
+constexpr Duration lazy_commit_delay = 5ms;
+// Nothing tells when space is freed.
+constexpr Duration disk_poll = 500ms;
+
+std::uint32_t usable_cpus() {
+    cpu_set_t cpus;
+    const bool known = sched_getaffinity(0, sizeof cpus, &cpus) == 0;
+    return static_cast<std::uint32_t>(known ? CPU_COUNT(&cpus) : sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+}  // namespace
+
+Engine::Engine(sys::EventLoop& loop, sys::Instance instance, int state_directory,
+               config::ConfigSource& config, Hooks hooks)
+    : instance_(instance),
+      config_(config),
+      hooks_(std::move(hooks)),
+      disk_(state_directory, config.current().disk),
+      store_(sys::state_directory(instance) + "/" + store::store_file_name),
+      output_directory_(
+          sys::open_private_directory(sys::state_directory(instance) + "/" + sys::output_directory_name)),
+      keeper_(
+          loop, sys::keeper_directory(instance),
+          {.start_keeper = hooks_.start_keeper,
+           .received = [this](wire::FromKeeper message) { guarded([&] { receive(std::move(message)); }); },
+           .lost = [this] { step(event::KeeperGone{}); }}),
+      commit_timer_(loop, [this] { commit_due_ = true; }),
+      disk_timer_(loop, [this] { guarded([this] { check_disk(); }); }),
+      retry_timer_(loop, [this] { retry_store(); }) {
+    // A store that was put aside leaves its output behind, under ids that must not come again.
+    if (store_.next_job() == JobId{1}) store_.skip_ids_through(highest_output_id(output_directory()));
+    load();
+}
+
+void Engine::load() {
+    runner_ = Runner(lifecycle_);
+    apply_config();
+    step(event::DiskLow{disk_low_});
+    store_.recover([this](Event event) { step(std::move(event)); });
+    expendable_ = store::expendable_jobs(store_.database());
+    last_committed_event_ = store_.events().last();
+}
+
+void Engine::apply_config() {
+    step(event::QueuesSet{must(resolve_queues(config_.current().queues, store_.queues(), usable_cpus()))});
+    disk_.configure(config_.current().disk);
+    if (keeper_.connected()) keeper_.send(wire::Settings{disk_.keep_free()});
+    check_disk();
+}
+
+void Engine::check_disk() {
+    if (const bool low = disk_.measure(); std::exchange(disk_low_, low) != low) {
+        sys::log(low ? LOG_WARNING : LOG_INFO, "{}",
+                 low ? "the disk is nearly full: no job is accepted or started, and output is held back"
+                     : "the disk has room again");
+        store_.set_frugal(low);
+        step(event::DiskLow{low});
+    }
+    if (disk_low_) disk_timer_.start(disk_poll);
+}
+
+void Engine::receive(wire::FromKeeper message) {
+    std::visit(Overloaded{[&](wire::Welcome& welcome) { greet(std::move(welcome.greeting)); },
+                          [&](report::Started& started) { step(std::move(started)); },
+                          [&](report::Signalled& signalled) { step(signalled); },
+                          [&](report::Ended& ended) { step(std::move(ended)); },
+                          [&](wire::OutputGrew grew) { hooks_.output_grew(grew.job); },
+                          [&](wire::DiskLow) { check_disk(); }},
+               message);
+}
+
+void Engine::greet(report::Greeting greeting) {
+    keeper_.send(wire::Settings{disk_.keep_free()});
+    // The keeper would take a new job with an id that it knows for a repeat.
+    for (const AttemptId id : greeting.attempts) store_.skip_ids_through(id.job);
+    step(std::move(greeting));
+}
+
+void Engine::step(Event event) {
+    const Now now = sys::now();
+    Effects effects;
+    runner_.step(std::move(event), now, effects);
+    for (Change& change : effects.changes) take(change, now.wall);
+    orders_.insert(orders_.end(), effects.orders.begin(), effects.orders.end());
+}
+
+void Engine::take(Change& change, WallTime now) {
+    if (const auto* started = std::get_if<report::Started>(&change)) {
+        news_.push_back(started->id);
+    } else {
+        commit_due_ = true;
+    }
+    if (auto* ended = std::get_if<change::AttemptEnded>(&change)) {
+        report::Ended& report = ended->report;
+        // Of an attempt whose keeper was lost, nobody knows whether it had written any.
+        report.output_in_file = report.output_in_file && output_file_exists(output_directory(), report.id);
+        if (news_.empty() || news_.back() != report.id) news_.push_back(report.id);
+        ++attempts_ended_;
+    }
+    if (const auto* finished = std::get_if<change::Finished>(&change); finished != nullptr && finished->rm) {
+        expendable_.push_back(finished->last.job);
+    }
+    store_.apply(change, now);
+}
+
+// The files go first: their room may be what the commit needs, and a crash then leaves no file without a job.
+void Engine::erase(std::span<const JobId> ids) {
+    for (const AttemptId id : store_.erase(ids, sys::wall_now())) remove_output_file(output_directory(), id);
+    commit_due_ = true;
+}
+
+void Engine::end_turn() {
+    keeper_.end_turn();
+    if (keeper_.worth_replacing() && runner_.active().empty()) {
+        settle();
+        keeper_.replace();
+        step(event::KeeperGone{});
+    }
+    guarded([this] {
+        if (store_.database().in_transaction()) check_disk();
+        step(event::TurnEnded{});
+    });
+    if (commit_due_ || !orders_.empty() || !completions_.empty()) {
+        settle();
+    } else if (store_.database().in_transaction()) {
+        commit_timer_.start(lazy_commit_delay);
+    }
+    keeper_.end_turn();
+}
+
+std::optional<Error> Engine::settle() {
+    const bool has_changes = store_.database().in_transaction();
+    // An input that a stored job relies on must be with the keeper by then.
+    keeper_.flush();
+    if (auto failure = guarded([this] { store_.commit(); })) return failure;
+    commit_due_ = false;
+    last_committed_event_ = store_.events().last();
+    if (has_changes) retry_pause_ = 0s;
+    const auto completions = std::exchange(completions_, {});
+    guarded([this] { send_orders(); });
+    for (const Completion& complete : completions) complete(nullptr);
+    guarded([this] {
+        for (const AttemptId id : std::exchange(news_, {})) {
+            if (instance_ != sys::Instance::standalone) journal_attempt(store_.database(), id);
+        }
+    });
+    return std::nullopt;
+}
+
+void Engine::send_orders() {
+    for (const Order& order : std::exchange(orders_, {})) {
+        std::visit(Overloaded{[&](const order::Start& start) { keeper_.send(store_.launch_for(start.id)); },
+                              [&](const auto& as_it_is) { keeper_.send(as_it_is); }},
+                   order);
+    }
+    keeper_.flush();
+}
+
+}  // namespace cgjob::daemon

@@ -1,0 +1,41 @@
+#include "cgjob/daemon/job_view.hpp"
+
+#include "cgjob/daemon/accounts.hpp"
+#include "cgjob/store/queries.hpp"
+#include "cgjob/wire/usage.hpp"
+
+namespace cgjob::daemon {
+
+std::optional<JobRecord> view_job(Engine& engine, JobId id) {
+    auto job = store::read_job(engine.store().database(), id);
+    if (!job) return job;
+    if (const auto uid = parse_integer(job->user, 0, UINT32_MAX))
+        job->user = login_of(static_cast<std::uint32_t>(*uid)).user;
+    if (job->state == JobState::queued) job->reason = engine.runner().reason_for(id);
+    if (job->state != JobState::finished && job->cgroup) {
+        if (const auto cgroup = sys::Cgroup::open(*job->cgroup)) job->usage = wire::read_usage(*cgroup);
+    }
+    return job;
+}
+
+Totals empty_totals() {
+    Totals totals;
+    for (const auto name : Names<JobState>::all) totals.emplace(name, 0);
+    for (const auto name : Names<Result>::all) totals.emplace(name, 0);
+    return totals;
+}
+
+Totals runner_totals(Engine& engine) {
+    Totals totals = empty_totals();
+    const auto count = [&](auto value) -> std::uint64_t& { return totals.find(name_of(value))->second; };
+    count(JobState::queued) = engine.runner().scheduler().waiting();
+    for (const auto& [job, attempt] : engine.runner().active()) ++count(attempt.state());
+    const auto& finished = engine.store().finished_counts();
+    for (std::size_t result = 0; result < finished.size(); ++result) {
+        count(static_cast<Result>(result)) = finished[result];
+        count(JobState::finished) += finished[result];
+    }
+    return totals;
+}
+
+}  // namespace cgjob::daemon

@@ -1,0 +1,19 @@
+#include "cgjob/daemon/journal.hpp"
+
+#include "cgjob/sys/log.hpp"
+
+namespace cgjob::daemon {
+
+void journal_attempt(store::Database& database, AttemptId id) {
+    const auto [in_batch, result] = store::read_outcome(database, id);
+    const bool went_wrong = result && result != Result::success;
+    if (in_batch && !went_wrong) return;
+    const std::string job = fmt::format("CGJOB_ID={}", id.job);
+    const std::string attempt = fmt::format("CGJOB_ATTEMPT={}", id.number);
+    if (!result) return sys::log_entry(LOG_INFO, fmt::format("job {} started", id.job), {job, attempt});
+    sys::log_entry(went_wrong ? LOG_NOTICE : LOG_INFO,
+                   fmt::format("job {} ended: {}", id.job, name_of(*result)),
+                   {job, attempt, fmt::format("CGJOB_RESULT={}", name_of(*result))});
+}
+
+}  // namespace cgjob::daemon

@@ -1,0 +1,141 @@
+#include <algorithm>
+
+#include "cgjob/api/options.hpp"
+#include "cgjob/api/records.hpp"
+#include "cgjob/daemon/job_view.hpp"
+#include "cgjob/daemon/methods.hpp"
+#include "cgjob/daemon/output_files.hpp"
+
+namespace cgjob::daemon {
+namespace {
+
+constexpr std::uint32_t most_jobs_a_page = 1000;
+constexpr std::uint32_t most_events_a_page = 10'000;
+// With one more job of the largest size, still below the system bus's 32 MiB a message.
+constexpr std::size_t most_bytes_a_page = 4 << 20;
+
+// 0 asks for the most.
+std::uint32_t page_limit(std::uint32_t asked, std::uint32_t most) {
+    return asked == 0 ? most : std::min(asked, most);
+}
+
+// Returns how many of them fit.
+std::size_t write_page(Call& call, std::span<const JobId> ids) {
+    std::size_t written = 0;
+    call.reply.write_container('a', "a{sv}", [&] {
+        for (std::size_t bytes = 0; written < ids.size() && bytes < most_bytes_a_page; ++written) {
+            const JobRecord job = view_job(call.engine, ids[written]).value();
+            for (const auto& word : job.argv.words) bytes += word.size() + 8;
+            bytes += job.cwd.bytes.size();
+            call.reply.write(job);
+        }
+    });
+    return written;
+}
+
+void get_job(Call& call) {
+    const auto id = call.request.read<JobId>();
+    const auto job = view_job(call.engine, id);
+    if (!job) store::no_such_job(id);
+    call.reply.write(*job);
+}
+
+void list_jobs(Call& call) {
+    const Selector selector = read_selector(call.request);
+    const auto after = call.request.read<JobId>();
+    const std::uint32_t limit = page_limit(call.request.read<std::uint32_t>(), most_jobs_a_page);
+    if (after == JobId{}) store::require_named_jobs(call.database(), selector);
+    std::vector<JobId> ids;
+    store::select_jobs(call.database(), selector, after, [&](const store::JobSummary& job) {
+        ids.push_back(job.id);
+        return ids.size() <= limit;
+    });
+    const std::size_t written =
+        write_page(call, std::span(ids).first(std::min<std::size_t>(ids.size(), limit)));
+    call.reply.write(written < ids.size() ? ids[written - 1] : JobId{}, call.engine.store().events().last());
+}
+
+void overview(Call& call) {
+    write_page(call, store::overview_jobs(call.database(),
+                                          std::min(call.request.read<std::uint32_t>(), most_jobs_a_page)));
+    call.reply.write(runner_totals(call.engine), call.engine.store().events().last());
+}
+
+void extend(std::vector<IdRange>& ranges, JobId id) {
+    if (!ranges.empty() && ranges.back().last + 1 == id) {
+        ranges.back().last = id;
+    } else {
+        ranges.push_back({id, id});
+    }
+}
+
+void watch_jobs(Call& call) {
+    const Selector selector = read_selector(call.request);
+    store::require_named_jobs(call.database(), selector);
+    std::vector<IdRange> selected;
+    std::vector<IdRange> unfinished;
+    Totals totals = empty_totals();
+    store::select_jobs(call.database(), selector, {}, [&](const store::JobSummary& job) {
+        extend(selected, job.id);
+        if (job.state != JobState::finished) extend(unfinished, job.id);
+        ++totals.find(name_of(job.state))->second;
+        if (job.result) ++totals.find(name_of(*job.result))->second;
+        return true;
+    });
+    call.watches.add(call.bus, call.request.sender(), selected);
+    call.reply.write(selected, unfinished, totals, call.engine.store().events().last());
+}
+
+void open_one_output(Call& call) {
+    const auto [job, attempt] = call.request.read_all<JobId, std::uint32_t>();
+    const auto output = store::read_output(call.database(), {job, attempt});
+    call.reply.write(open_output(call.engine.output_directory(), output), output.complete);
+}
+
+void open_outputs(Call& call) {
+    store::StoredOutput joined;
+    std::uint32_t covered = 0;
+    for (const JobId job : call.request.read<std::vector<JobId>>()) {
+        auto output = store::read_output(call.database(), {job});
+        if (!output.complete) fail(Errc::invalid_argument, "job {} is not finished", job);
+        if (covered > 0 && (output.in_file || joined.in_file || joined.frames.size() > most_bytes_a_page))
+            break;
+        if (covered++ == 0) {
+            joined = std::move(output);
+        } else {
+            joined.frames += output.frames;
+        }
+    }
+    if (covered == 0) fail(Errc::invalid_argument, "no job is named");
+    call.reply.write(open_output(call.engine.output_directory(), joined), covered);
+}
+
+void get_events(Call& call) {
+    const auto [since, limit] = call.request.read_all<std::uint64_t, std::uint32_t>();
+    call.reply.write(call.engine.store().events().after(since, page_limit(limit, most_events_a_page)));
+}
+
+constexpr Method read_method_rows[] = {
+    {"Get", "t", "a{sv}", "id\0job\0", get_job},
+    {"List", "a{sv}tu", "aa{sv}tt", "selector\0after\0limit\0jobs\0next\0cursor\0", list_jobs},
+    {"Overview", "u", "aa{sv}a{st}t", "limit\0jobs\0totals\0cursor\0", overview},
+    {"Watch", "a{sv}", "a(tt)a(tt)a{st}t", "selector\0selected\0unfinished\0totals\0cursor\0", watch_jobs},
+    {"Unwatch", "", "", "", [](Call& call) { call.watches.remove(call.request.sender()); }},
+    {"OpenOutput", "tu", "hb", "id\0attempt\0output\0complete\0", open_one_output},
+    {"OpenOutputs", "at", "hu", "ids\0output\0covered\0", open_outputs},
+    {"GetEvents", "tu", "a(tttussss)", "since\0limit\0events\0", get_events},
+    {"ListQueues", "", "aa{sv}", "queues\0",
+     [](Call& call) { call.reply.write(call.engine.runner().scheduler().loads()); }},
+};
+
+}  // namespace
+
+Selector read_selector(sys::Message& message) {
+    return must(resolve_selector(api::read_options(message, selector_options())));
+}
+
+std::span<const Method> read_methods() {
+    return read_method_rows;
+}
+
+}  // namespace cgjob::daemon

@@ -1,0 +1,188 @@
+#include "cgjob/keeper/attempt.hpp"
+
+#include <sys/wait.h>
+
+#include <algorithm>
+
+#include "cgjob/sys/clock.hpp"
+#include "cgjob/sys/log.hpp"
+#include "cgjob/wire/usage.hpp"
+
+namespace cgjob::keeper {
+namespace {
+
+// Before another try, when fds, pids or memory have run out.
+constexpr Duration shortage_pause = 100ms;
+
+}  // namespace
+
+Attempt::Attempt(Host& host, const Owner& owner, Launch launch)
+    : host_(host),
+      owner_(owner),
+      launch_(std::move(launch)),
+      supervision_({}, sys::mono_now()),
+      timer_(host.loop, [this] { on_timer(); }),
+      output_(host, launch_.id, [this](bool held) {
+          supervision_.set_held(held, sys::mono_now());
+          timer_.set(supervision_.next_deadline());
+      }) {}
+
+void Attempt::start(const JobCgroup::Parent& parent) {
+    parent_ = parent;
+    try {
+        spawn();
+    } catch (const sys::SystemFailure& failure) {
+        if (!is_shortage(failure.number())) return fail_to_spawn({failure.what(), 126});
+        timer_.start(shortage_pause);
+    }
+}
+
+void Attempt::spawn() {
+    const auto input = owner_.input_for(launch_);
+    if (!input) return fail_to_spawn({"the standard input that it was handed is gone; submit it again", 126});
+    if (!cgroup_) cgroup_ = JobCgroup::make(parent_, launch_.id);
+    const auto [output, error_output] = output_.open_pipes();
+    const Now now = sys::now();
+    main_.emplace(launch_, Child::Files{cgroup_->cgroup().fd(), *input, output.get(), error_output.get()},
+                  host_.job_fd_limit);
+    owner_.spawned(main_->pid(), launch_.id);
+    started_ = {launch_.id, now.wall, main_->pid(), cgroup_->cgroup().path()};
+    ending_.started_at = now.wall;
+    host_.tell(*started_);
+    supervision_ = Supervision(launch_.policy, now.mono);
+    supervision_.limit(runner_stop_);
+    timer_.set(supervision_.next_deadline());
+}
+
+void Attempt::fail_to_spawn(const SpawnFailure& failure) {
+    ending_.spawn_failure = failure.detail;
+    ending_.exit_code = failure.exit_code;
+    if (cgroup_) static_cast<void>(cgroup_->remove());
+    finish();
+}
+
+void Attempt::adopt(std::unique_ptr<JobCgroup> cgroup) {
+    cgroup_ = std::move(cgroup);
+    adopted_ = true;
+    supervision_.request_stop(StopCause::keeper_lost, true);
+    advance();
+}
+
+void Attempt::stop(StopCause cause, bool without_grace) {
+    // A job that has ended by itself keeps its own result.
+    owner_.reap();
+    if (over_ || (started_ && finish_if_empty())) return;
+    supervision_.request_stop(cause, without_grace);
+    advance();
+}
+
+void Attempt::limit(const StopDeadline& deadline) {
+    runner_stop_ = runner_stop_.tightened(deadline);
+    supervision_.limit(deadline);
+    if (started_ && !over_) timer_.set(supervision_.next_deadline());
+}
+
+void Attempt::main_exited(const siginfo_t& status) {
+    const Now now = sys::now();
+    ending_.exited_at = now.wall;
+    (status.si_code == CLD_EXITED ? ending_.exit_code : ending_.signal) = status.si_status;
+    if (const auto failure = main_->failure()) {
+        ending_.spawn_failure = failure->detail;
+        ending_.exit_code = failure->exit_code;
+    }
+    main_.reset();
+    supervision_.main_exited(now.mono);
+    advance();
+}
+
+void Attempt::on_timer() {
+    owner_.reap();
+    advance();
+    if (!over_ && !started_ && !adopted_) start(parent_);
+}
+
+void Attempt::advance() {
+    if (over_) return;
+    const bool has_processes = started_ || adopted_;
+    try {
+        if (has_processes && finish_if_empty()) return;
+        const auto action = supervision_.advance(sys::mono_now());
+        if (!has_processes) {
+            if (action == Supervision::Action::none) return;
+            if (cgroup_) static_cast<void>(cgroup_->remove());
+            return finish();
+        }
+        timer_.set(supervision_.next_deadline());
+        if (action == Supervision::Action::signal) send_stop_signal();
+        if (action == Supervision::Action::kill) kill();
+    } catch (const sys::SystemFailure& failure) {
+        // One job's trouble must not end the keeper, and with it every other job.
+        sys::log(LOG_WARNING, "job {}: {}", launch_.id.job, failure.what());
+        timer_.set(sys::mono_now() + shortage_pause);
+    }
+}
+
+void Attempt::note_stop_began() {
+    if (ending_.signalled_at) return;
+    ending_.signalled_at = sys::wall_now();
+    host_.tell(report::Signalled{launch_.id, *ending_.signalled_at});
+}
+
+// The main process may be outside the cgroup, yet to join it or gone from it. Its pid is safe to use
+// until it is reaped.
+void Attempt::send_stop_signal() {
+    note_stop_began();
+    const auto signalled = cgroup_->cgroup().signal_all({launch_.stop_signal, SIGCONT});
+    if (supervision_.cause() == StopCause::leftovers)
+        ending_.leftovers = static_cast<std::uint32_t>(signalled.size());
+    if (main_ && !std::binary_search(signalled.begin(), signalled.end(), main_->pid())) {
+        ::kill(main_->pid(), launch_.stop_signal);
+        ::kill(main_->pid(), SIGCONT);
+    }
+}
+
+void Attempt::kill() {
+    note_stop_began();
+    if (main_) ::kill(main_->pid(), SIGKILL);
+    cgroup_->cgroup().write("cgroup.kill", "1");
+}
+
+bool Attempt::finish_if_empty() {
+    if (main_) return false;
+    if (cgroup_->events().populated()) {
+        // The notice comes at most every 10 ms, so it is only for when the main process was not the last.
+        if (!emptied_watch_)
+            emptied_watch_.emplace(host_.loop, cgroup_->events().fd(), EPOLLPRI, [this] { advance(); });
+        return false;
+    }
+    ending_.usage = wire::read_usage(cgroup_->cgroup());
+    if (!cgroup_->remove()) {
+        if (cgroup_->events().populated()) return finish_if_empty();
+        sys::log(LOG_WARNING, "cannot remove the empty cgroup {}", cgroup_->cgroup().path());
+    }
+    finish();
+    return true;
+}
+
+void Attempt::finish() {
+    over_ = true;
+    timer_.set(std::nullopt);
+    emptied_watch_.reset();
+    cgroup_.reset();
+    ending_.cause = supervision_.cause();
+    ending_.escalated = supervision_.escalated();
+    ending_.leftovers_expected = launch_.policy.leftovers == LeftoverPolicy::kill;
+    ending_.emptied_at = sys::wall_now();
+    output_.close([this](Output::Kept kept) {
+        ending_.output_failure = kept.failure;
+        owner_.ended({launch_.id, ending_, std::move(kept.inline_frames), kept.in_file || adopted_},
+                     output_.leaves_spare_file());
+    });
+}
+
+void Attempt::repeat_reports() const {
+    if (started_) host_.tell(*started_);
+    if (ending_.signalled_at) host_.tell(report::Signalled{launch_.id, *ending_.signalled_at});
+}
+
+}  // namespace cgjob::keeper

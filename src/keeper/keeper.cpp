@@ -1,0 +1,158 @@
+#include "cgjob/keeper/keeper.hpp"
+
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "cgjob/sys/clock.hpp"
+#include "cgjob/sys/files.hpp"
+#include "cgjob/sys/instance.hpp"
+
+namespace cgjob::keeper {
+namespace {
+
+// For the jobs of a keeper that is itself told to stop. Its unit allows a little more.
+constexpr Duration termination_time = 30s;
+// A daemon that fails at its start would otherwise leave its keeper behind.
+constexpr Duration first_hello_patience = 60s;
+
+KeeperId new_incarnation() {
+    KeeperId id;
+    sys::check(getrandom(&id.value, sizeof id.value, 0), "get a random number");
+    return id;
+}
+
+bool program_was_replaced() {
+    struct stat status {};
+    return stat("/proc/self/exe", &status) == 0 && status.st_nlink == 0;
+}
+
+}  // namespace
+
+Keeper::Keeper(sys::EventLoop& loop, const Setting& setting)
+    : loop_(loop),
+      id_(new_incarnation()),
+      jobs_(setting.jobs),
+      child_watch_(loop, SIGCHLD, [this] { reap(); }),
+      term_watch_(loop, SIGTERM, [this] { terminate(); }),
+      int_watch_(loop, SIGINT, [this] { terminate(); }),
+      unwanted_timer_(loop, [this] { close({}); }),
+      disk_(loop),
+      host_{.loop = loop,
+            .disk = disk_,
+            .output_directory =
+                sys::open_private_directory(setting.state_directory + "/" + sys::output_directory_name),
+            .job_fd_limit = setting.job_fd_limit,
+            .tell = [this](const wire::FromKeeper& message) { link_.tell(message); }},
+      owner_{.input_for = [this](const Launch& launch) { return input_for(launch); },
+             .spawned = [this](pid_t pid, AttemptId id) { mains_[pid] = id; },
+             .reap = [this] { reap(); },
+             .ended =
+                 [this](report::Ended ended, bool spare_file) {
+                     ended_.push_back(std::move(attempts_.extract(ended.id).mapped()));
+                     results_.add(std::move(ended), spare_file);
+                 }},
+      results_(host_, sys::open_private_directory(setting.state_directory + "/results")),
+      link_(loop, setting.socket_directory, [this](wire::ToKeeper message, sys::Fd attachment) {
+          std::visit([&](auto& content) { on(content, std::move(attachment)); }, message);
+      }) {
+    unwanted_timer_.start(first_hello_patience);
+}
+
+void Keeper::adopt_from(const JobCgroup::Parent& parent) {
+    for (auto& [id, cgroup] : JobCgroup::find_all(parent)) {
+        if (!attempts_.contains(id) && !results_.contains(id))
+            add_attempt({.id = id}).adopt(std::move(cgroup));
+    }
+}
+
+void Keeper::run() {
+    while (!may_leave()) {
+        loop_.run_turn();
+        link_.end_turn();
+        results_.set_attended(link_.connected());
+        ended_.clear();
+    }
+}
+
+bool Keeper::may_leave() const {
+    return closing_ && !link_.connected() && attempts_.empty() && results_.all_saved() && disk_.idle();
+}
+
+Attempt& Keeper::add_attempt(Launch launch) {
+    auto& attempt = attempts_[launch.id];
+    attempt = std::make_unique<Attempt>(host_, owner_, std::move(launch));
+    if (closing_) attempt->limit(*closing_);
+    return *attempt;
+}
+
+std::optional<int> Keeper::input_for(const Launch& launch) const {
+    if (!launch.stdin_passed) return 0;
+    const auto held = inputs_.find(launch.id.job);
+    return held != inputs_.end() && held->second ? std::optional(held->second.get()) : std::nullopt;
+}
+
+// Orphans come here too, as the keeper is their subreaper.
+void Keeper::reap() {
+    for (siginfo_t status{}; waitid(P_ALL, 0, &status, WEXITED | WNOHANG) == 0 && status.si_pid != 0;
+         status = {}) {
+        if (const auto main = mains_.extract(status.si_pid)) attempts_.at(main.mapped())->main_exited(status);
+    }
+}
+
+void Keeper::close(const StopDeadline& deadline) {
+    closing_ = closing_.value_or(deadline).tightened(deadline);
+    for (auto& [id, attempt] : attempts_) attempt->limit(deadline);
+}
+
+// The daemon is cut off first, so that it starts nothing more here. The next keeper gives it the results.
+void Keeper::terminate() {
+    link_.hang_up();
+    const MonoTime now = sys::mono_now();
+    close({now, now + termination_time});
+}
+
+void Keeper::on(const wire::Hello&, sys::Fd) {
+    unwanted_timer_.set(std::nullopt);
+    // A stop that was under way still ends its jobs, but the new daemon has work for this keeper.
+    closing_.reset();
+    report::Greeting greeting{id_, results_.ids(), {}};
+    for (const auto& [id, attempt] : attempts_) greeting.attempts.push_back(id);
+    for (const auto& [job, input] : inputs_) greeting.held_inputs.push_back(job);
+    link_.tell(wire::Welcome{wire::protocol, CGJOB_VERSION, program_was_replaced(), std::move(greeting)});
+    for (const auto& [id, attempt] : attempts_) attempt->repeat_reports();
+    results_.repeat_reports();
+}
+
+void Keeper::on(const wire::Settings& settings, sys::Fd) {
+    host_.keep_free = settings.keep_free;
+}
+
+void Keeper::on(Launch& launch, sys::Fd) {
+    if (!attempts_.contains(launch.id) && !results_.contains(launch.id))
+        add_attempt(std::move(launch)).start(jobs_);
+}
+
+void Keeper::on(const wire::HoldInput& hold, sys::Fd attachment) {
+    inputs_[hold.job] = std::move(attachment);
+}
+
+void Keeper::on(const order::Stop& stop, sys::Fd) {
+    if (const auto attempt = attempts_.find(stop.id); attempt != attempts_.end()) {
+        attempt->second->stop(stop.cause, stop.without_grace);
+    }
+}
+
+void Keeper::on(const order::Forget& forget, sys::Fd) {
+    results_.forget(forget.id);
+}
+
+void Keeper::on(const order::DropInput& drop, sys::Fd) {
+    inputs_.erase(drop.job);
+}
+
+void Keeper::on(const order::Close& order, sys::Fd) {
+    close(order.deadline);
+}
+
+}  // namespace cgjob::keeper

@@ -1,0 +1,106 @@
+#include "cgjob/store/queries.hpp"
+
+#include <algorithm>
+
+#include "cgjob/core/packed.hpp"
+#include "cgjob/store/schema.hpp"
+
+namespace cgjob::store {
+namespace {
+
+void add_ids(Rows rows, std::vector<JobId>& ids) {
+    while (rows.next()) ids.push_back(rows.get<JobId>());
+}
+
+}  // namespace
+
+void no_such_job(JobId id) {
+    fail(Errc::no_such_job, "there is no job {}; `cgjob list --all` shows them all", id);
+}
+
+std::vector<JobId> overview_jobs(Database& database, std::size_t limit) {
+    constexpr std::string_view waiting =
+        "SELECT id FROM jobs WHERE phase = ? ORDER BY finished_at, result, id LIMIT ?";
+    std::vector<JobId> ids;
+    add_ids(database.query("SELECT id FROM jobs WHERE phase > ? AND phase < ? LIMIT ?", Phase::finished,
+                           Phase::queued, limit),
+            ids);
+    const std::size_t room = limit - ids.size();
+    std::vector<JobId> queued;
+    add_ids(database.query(waiting, Phase::queued, room), queued);
+    // Queued and finished jobs share the room, and each may have what the other leaves.
+    add_ids(database.query("SELECT id FROM jobs WHERE phase = ? ORDER BY finished_at DESC LIMIT ?",
+                           Phase::finished, room - std::min(queued.size(), (room + 1) / 2)),
+            ids);
+    queued.resize(std::min(queued.size(), limit - ids.size()));
+    ids.insert(ids.end(), queued.begin(), queued.end());
+    std::sort(ids.begin(), ids.end());
+    return ids;
+}
+
+std::vector<JobId> expendable_jobs(Database& database) {
+    std::vector<JobId> ids;
+    add_ids(database.query("SELECT id FROM jobs WHERE spec IN (SELECT id FROM specs WHERE rm) AND +phase = ?",
+                           Phase::finished),
+            ids);
+    return ids;
+}
+
+std::optional<JobRecord> read_job(Database& database, JobId id) {
+    // A job that is queued again, or was cancelled while it was, shows nothing of its earlier attempt.
+    auto row = database.query(
+        "SELECT phase, argv, options, uid, name, queue, batch, submitted_at, jobs.result, attempts, "
+        "jobs.finished_at,"
+        " detail, exit_code, signal, cgroup, pid, started_at, signalled_at, exited_at, escalated, leftovers,"
+        " cpu_usec, memory_peak FROM jobs LEFT JOIN specs ON specs.id = spec LEFT JOIN attempts"
+        " ON job = jobs.id AND number = attempts AND attempts.finished_at IS jobs.finished_at WHERE jobs.id "
+        "= ?",
+        id);
+    if (!row.next()) return std::nullopt;
+    JobRecord job{.id = id};
+    job.state = state_of(row.get<Phase>());
+    job.argv.words = unpack(row.get<std::string>());
+    for_each_packed(row.get<std::string>(), [&](std::string_view option) {
+        if (option.starts_with("cwd=")) job.cwd.bytes = option.substr(4);
+    });
+    row.read(job.user, job.name, job.queue, job.batch, job.submitted_at, job.result, job.attempt,
+             job.finished_at, job.detail, job.exit_code, job.signal, job.cgroup, job.pid, job.started_at,
+             job.signalled_at, job.exited_at, job.escalated, job.leftovers, job.usage.cpu_usec,
+             job.usage.memory_peak);
+    return job;
+}
+
+StoredOutput read_output(Database& database, AttemptId id) {
+    auto job = database.query("SELECT phase, attempts FROM jobs WHERE id = ?", id.job);
+    if (!job.next()) no_such_job(id.job);
+    const bool finished = job.get<Phase>() == Phase::finished;
+    const auto attempts = job.get<std::uint32_t>();
+    StoredOutput output{.attempt = {id.job, id.number != 0 ? id.number : attempts}};
+    auto row = database.query(
+        "SELECT output_in_file, frames FROM attempts LEFT JOIN outputs ON outputs.id = output"
+        " WHERE job = ? AND number = ? AND finished_at NOTNULL",
+        id.job, output.attempt.number);
+    if (row.next()) {
+        output.complete = true;
+        row.read(output.in_file, output.frames);
+    } else if (finished && output.attempt.number > attempts) {
+        fail(Errc::invalid_argument, "job {} has no attempt {}; it had {}", id.job, id.number, attempts);
+    } else {
+        output.complete = finished;
+        output.in_file = output.attempt.number != 0;
+    }
+    return output;
+}
+
+Outcome read_outcome(Database& database, AttemptId id) {
+    Outcome outcome;
+    auto row = database.query(
+        "SELECT batch NOTNULL, attempts.result FROM jobs JOIN specs ON specs.id = spec JOIN attempts ON job "
+        "= jobs.id"
+        " WHERE jobs.id = ? AND number = ?",
+        id.job, id.number);
+    if (row.next()) row.read(outcome.in_batch, outcome.result);
+    return outcome;
+}
+
+}  // namespace cgjob::store

@@ -1,0 +1,75 @@
+#include "cgjob/core/range_map.hpp"
+#include "cgjob/store/queries.hpp"
+#include "cgjob/store/schema.hpp"
+
+namespace cgjob::store {
+namespace {
+
+// The ids that may match, so that no more of the table is read than must be.
+std::vector<IdRange> candidate_ranges(Database& database, const Selector& selector, JobId after) {
+    IdSet ids;
+    if (!selector.names_ids()) ids.insert({JobId{0}, max_job_id});
+    for (const IdRange range : selector.ids) ids.insert(range);
+    if (selector.last) ids.insert(database.value<JobId>("SELECT max(id) FROM jobs").value_or(JobId{}));
+    ids.erase({JobId{0}, std::min(after, max_job_id)});
+    if (selector.batch) {
+        auto batch = database.query("SELECT first, last FROM batches WHERE id = ?", selector.batch);
+        if (!batch.next()) return {};
+        ids.erase({JobId{0}, batch.get<JobId>() - 1});
+        ids.erase({batch.get<JobId>() + 1, max_job_id});
+    }
+    return ids.ranges();
+}
+
+// Bit N is set if a job with the Phase or Result N passes.
+std::uint64_t phase_mask(const Selector& selector) {
+    std::uint64_t mask = 0;
+    for (int phase = 0; phase <= static_cast<int>(Phase::queued); ++phase) {
+        if (selector.states.empty() || selector.states.contains(state_of(static_cast<Phase>(phase))))
+            mask |= 1U << phase;
+    }
+    return mask;
+}
+
+std::optional<std::uint64_t> result_mask(const Selector& selector) {
+    if (selector.results.empty()) return std::nullopt;
+    std::uint64_t mask = 0;
+    for (const Result result : selector.results) mask |= 1U << static_cast<int>(result);
+    return mask;
+}
+
+}  // namespace
+
+void require_named_jobs(Database& database, const Selector& selector) {
+    for (const IdRange range : selector.ids) {
+        if (database.value<bool>("SELECT 1 FROM jobs WHERE id BETWEEN ? AND ?", range.first, range.last))
+            continue;
+        if (range.size() == 1) no_such_job(range.first);
+        fail(Errc::no_such_job, "there is no job from {} to {}", range.first, range.last);
+    }
+    if (selector.last && !database.value<bool>("SELECT 1 FROM jobs")) {
+        fail(Errc::no_such_job, "there is no last job, as there is none at all");
+    }
+    if (selector.batch && !database.value<bool>("SELECT 1 FROM batches WHERE id = ?", selector.batch)) {
+        fail(Errc::no_such_job, "there is no batch {}", *selector.batch);
+    }
+}
+
+void select_jobs(Database& database, const Selector& selector, JobId after,
+                 const std::function<bool(const JobSummary&)>& visit) {
+    for (const IdRange range : candidate_ranges(database, selector, after)) {
+        auto rows = database.query(
+            "SELECT id, phase, result FROM jobs WHERE id BETWEEN ?1 AND ?2 AND ?3 >> phase & 1"
+            " AND (?4 ISNULL OR ?4 >> result & 1) AND (?5 ISNULL AND ?6 ISNULL OR EXISTS (SELECT 1 FROM specs"
+            " WHERE specs.id = spec AND (?5 ISNULL OR queue = ?5) AND (?6 ISNULL OR name = ?6))) ORDER BY id",
+            range.first, range.last, phase_mask(selector), result_mask(selector), selector.queue,
+            selector.name);
+        while (rows.next()) {
+            const JobSummary job{rows.get<JobId>(), state_of(rows.get<Phase>()),
+                                 rows.get<std::optional<Result>>()};
+            if (!visit(job)) return;
+        }
+    }
+}
+
+}  // namespace cgjob::store

@@ -1,0 +1,79 @@
+#include "cgjob/store/specs.hpp"
+
+#include <glib.h>
+
+#include "cgjob/core/launch.hpp"
+#include "cgjob/core/packed.hpp"
+
+namespace cgjob::store {
+namespace {
+
+constexpr std::size_t most_resolved_specs = 32;
+
+// Only a hint for finding a twin: the bytes are compared too.
+std::uint32_t digest_of(const std::string& bytes) {
+    const std::unique_ptr<GBytes, void (*)(GBytes*)> view(g_bytes_new_static(bytes.data(), bytes.size()),
+                                                          g_bytes_unref);
+    return g_bytes_hash(view.get());
+}
+
+}  // namespace
+
+std::int64_t Specs::add_environment(const std::string& variables) {
+    const std::uint32_t digest = digest_of(variables);
+    const auto twin = database_->value<std::int64_t>(
+        "SELECT id FROM environments WHERE digest = ? AND variables = ?", digest, variables);
+    if (twin) return *twin;
+    database_->write("INSERT INTO environments(digest, variables) VALUES(?, ?)", digest, variables);
+    return database_->last_row();
+}
+
+SpecId Specs::add(const Spec& spec, const JobOptions& options) {
+    if (latest_ && latest_->first == spec) return latest_->second;
+    const std::int64_t environment = add_environment(pack(options.environment));
+    OptionTexts others = spec.options;
+    others.erase("environment");
+    database_->write(
+        "INSERT INTO specs(environment, uid, batch, queue, name, rm, stdin_passed, options)"
+        " VALUES(?, ?, ?, ?, nullif(?, x''), ?, ?, ?)",
+        environment, spec.uid, spec.batch, options.queue, options.name, options.rm, spec.stdin_passed,
+        pack_options(others));
+    return latest_.emplace(spec, SpecId{database_->last_row()}).second;
+}
+
+std::shared_ptr<const Specs::Resolved> Specs::resolve(SpecId id) {
+    if (const auto kept = resolved_.find(id); kept != resolved_.end()) return kept->second;
+    auto rows = database_->query(
+        "SELECT options, variables, stdin_passed FROM specs JOIN environments ON environments.id = "
+        "environment"
+        " WHERE specs.id = ?",
+        id);
+    auto options = rows.next() ? resolve_options(job_options(), unpack_options(rows.get<std::string>()))
+                               : Expected<JobOptions>(invalid("they are missing"));
+    if (!options) {
+        throw StorageFailure({Errc::bad_store, fmt::format("the store {} is damaged: a job's options: {}",
+                                                           database_->path(), options.error().message)});
+    }
+    options->environment = unpack(rows.get<std::string>());
+    std::string environment = job_environment(*options);
+    if (resolved_.size() >= most_resolved_specs) resolved_.clear();
+    return resolved_[id] = std::make_shared<const Resolved>(
+               Resolved{std::move(*options), std::move(environment), rows.get<bool>()});
+}
+
+void Specs::release(SpecId id) {
+    if (database_->value<bool>("SELECT 1 FROM jobs WHERE spec = ?", id)) return;
+    latest_.reset();
+    resolved_.erase(id);
+    const auto environment = database_->value<std::int64_t>("SELECT environment FROM specs WHERE id = ?", id);
+    database_->write(
+        "DELETE FROM batches WHERE id = (SELECT batch FROM specs WHERE id = ?)"
+        " AND NOT EXISTS (SELECT 1 FROM jobs WHERE id BETWEEN first AND last)",
+        id);
+    database_->write("DELETE FROM specs WHERE id = ?", id);
+    database_->write(
+        "DELETE FROM environments WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM specs WHERE environment = ?1)",
+        environment);
+}
+
+}  // namespace cgjob::store

@@ -1,0 +1,61 @@
+#include <set>
+
+#include "cgjob/core/range_map.hpp"
+#include "cgjob/store/schema.hpp"
+#include "cgjob/store/store.hpp"
+
+namespace cgjob::store {
+namespace {
+
+// Long past the time that any client resends.
+constexpr Duration token_life = 24h;
+// More than a job makes, so that the log shrinks with the jobs.
+constexpr std::uint64_t event_rows_a_job = 8;
+
+}  // namespace
+
+std::vector<AttemptId> Store::erase(std::span<const JobId> ids, WallTime now) {
+    std::vector<AttemptId> files;
+    std::set<SpecId> specs;
+    IdSet erased;
+    for (const JobId id : ids) {
+        {
+            auto job = database_.query("SELECT spec, result FROM jobs WHERE id = ? AND phase = ?", id,
+                                       Phase::finished);
+            if (!job.next()) continue;
+            specs.insert(job.get<SpecId>());
+            --finished_counts_.at(job.get<std::size_t>());
+        }
+        for (auto rows = database_.query(
+                 "SELECT number FROM attempts WHERE job = ? AND (output_in_file OR output)", id);
+             rows.next();) {
+            files.push_back({id, rows.get<std::uint32_t>()});
+        }
+        erased.insert(id);
+    }
+    for (const IdRange range : erased.ranges()) {
+        database_.write(
+            "DELETE FROM outputs WHERE id IN (SELECT output FROM attempts WHERE job BETWEEN ? AND ?)",
+            range.first, range.last);
+        database_.write("DELETE FROM attempts WHERE job BETWEEN ? AND ?", range.first, range.last);
+        database_.write("DELETE FROM jobs WHERE id BETWEEN ? AND ?", range.first, range.last);
+        events_.add(
+            {.time = now, .job = range.first, .kind = EventKind::removed, .state = JobState::finished},
+            range.size());
+    }
+    if (erased.empty()) return files;
+    for (const SpecId spec : specs) specs_.release(spec);
+    events_.trim(erased.size() * event_rows_a_job);
+    database_.write(
+        "DELETE FROM requests WHERE rowid IN (SELECT rowid FROM requests ORDER BY rowid LIMIT ?) AND at < ?",
+        2 * erased.size(), now - token_life);
+    return files;
+}
+
+void Store::scrub() {
+    // The first checkpoint frees the room that moving pages takes.
+    database_.execute(
+        "PRAGMA wal_checkpoint(TRUNCATE); PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)");
+}
+
+}  // namespace cgjob::store

@@ -1,0 +1,126 @@
+#include "cgjob/wire/channel.hpp"
+
+#include <sys/socket.h>
+
+#include <array>
+#include <cstring>
+
+namespace cgjob::wire {
+namespace {
+
+using MessageSize = std::uint32_t;
+
+constexpr std::size_t chunk_size = 64 << 10;
+
+struct Envelope {
+    Envelope(void* data, std::size_t size) : part{data, size} {
+        header.msg_iov = &part;
+        header.msg_iovlen = 1;
+    }
+
+    void make_room_for_fd() {
+        header.msg_control = control.data();
+        header.msg_controllen = control.size();
+    }
+
+    iovec part;
+    msghdr header{};
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+};
+
+}  // namespace
+
+Channel::Channel(sys::EventLoop& loop, sys::Fd socket, Receiver receiver)
+    : socket_(std::move(socket)),
+      watch_(loop, socket_.get(), EPOLLIN,
+             [this] {
+                 flush();
+                 read_some();
+             }),
+      receiver_(std::move(receiver)) {}
+
+void Channel::send(std::string_view message, sys::Fd attachment) {
+    if (!open_) return;
+    if (outgoing_.empty() || attachment || outgoing_.back().bytes.size() > chunk_size) {
+        outgoing_.push_back({"", std::move(attachment)});
+    }
+    const auto size = static_cast<MessageSize>(message.size());
+    outgoing_.back().bytes.append(reinterpret_cast<const char*>(&size), sizeof size).append(message);
+}
+
+void Channel::flush() {
+    while (!outgoing_.empty() && write_some()) {
+    }
+    if (open_) watch_.set_events(outgoing_.empty() ? EPOLLIN : EPOLLIN | EPOLLOUT);
+}
+
+bool Channel::write_some() {
+    Chunk& chunk = outgoing_.front();
+    Envelope envelope(chunk.bytes.data(), chunk.bytes.size());
+    if (chunk.attachment) {
+        envelope.make_room_for_fd();
+        cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
+        rights->cmsg_len = CMSG_LEN(sizeof(int));
+        rights->cmsg_level = SOL_SOCKET;
+        rights->cmsg_type = SCM_RIGHTS;
+        const int fd = chunk.attachment.get();
+        std::memcpy(CMSG_DATA(rights), &fd, sizeof fd);
+    }
+    const ssize_t sent = sendmsg(socket_.get(), &envelope.header, MSG_NOSIGNAL);
+    if (sent < 0) {
+        if (errno != EAGAIN) {
+            // What the peer said before it went is still to be read, up to the end that this makes.
+            outgoing_.clear();
+            shutdown(socket_.get(), SHUT_RDWR);
+        }
+        return false;
+    }
+    chunk.attachment = {};
+    chunk.bytes.erase(0, sent);
+    if (chunk.bytes.empty()) outgoing_.pop_front();
+    return true;
+}
+
+void Channel::read_some() {
+    std::array<char, chunk_size> block;  // NOLINT(*-member-init): filled by recvmsg
+    Envelope envelope(block.data(), block.size());
+    envelope.make_room_for_fd();
+    const ssize_t size = recvmsg(socket_.get(), &envelope.header, MSG_CMSG_CLOEXEC);
+    if (size < 0 && errno == EAGAIN) return;
+    if (size <= 0) return close();
+    if (const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header)) {
+        int fd = -1;
+        std::memcpy(&fd, CMSG_DATA(rights), sizeof fd);
+        attachments_.emplace_back(fd);
+    } else if ((envelope.header.msg_flags & MSG_CTRUNC) != 0) {
+        attachments_.emplace_back();
+    }
+    incoming_.append(block.data(), size);
+    deliver();
+}
+
+void Channel::deliver() {
+    std::string_view rest = incoming_;
+    for (MessageSize size = 0; open_ && rest.size() >= sizeof size; rest.remove_prefix(sizeof size + size)) {
+        std::memcpy(&size, rest.data(), sizeof size);
+        if (rest.size() - sizeof size < size) break;
+        receiver_(rest.substr(sizeof size, size));
+    }
+    incoming_.erase(0, incoming_.size() - rest.size());
+}
+
+sys::Fd Channel::take_attachment() {
+    if (attachments_.empty()) return {};
+    sys::Fd attachment = std::move(attachments_.front());
+    attachments_.pop_front();
+    return attachment;
+}
+
+void Channel::close() {
+    open_ = false;
+    outgoing_.clear();
+    watch_.set_events(0);
+    shutdown(socket_.get(), SHUT_RDWR);
+}
+
+}  // namespace cgjob::wire
