@@ -36,5 +36,14 @@
   <property name="Leftovers" type="x" access="read"/>
   <property name="CpuUsec" type="x" access="read"/>
   <property name="MemoryPeak" type="x" access="read"/>
+  <property name="TasksPeak" type="x" access="read"/>
+  <property name="IoReadBytes" type="x" access="read"/>
+  <property name="IoWriteBytes" type="x" access="read"/>
+  <property name="CpuStallUsec" type="x" access="read"/>
+  <property name="MemoryStallUsec" type="x" access="read"/>
+  <property name="IoStallUsec" type="x" access="read"/>
+  <property name="Ready" type="b" access="read"/>
+  <property name="Priority" type="i" access="read"/>
+  <property name="WaitingFor" type="s" access="read"/>
  </interface>
 </node>

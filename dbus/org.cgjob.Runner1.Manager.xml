@@ -35,6 +35,18 @@
    <arg type="t" name="first" direction="out"/>
    <arg type="t" name="count" direction="out"/>
   </method>
+  <!--
+    Stores named jobs, each (name, argv, options), as one batch, all or none. A job's options stand over
+    the common ones, and its after-ok and after-end may hold "name:NAME". "ids" is in the order of "jobs".
+    With "dry_run" all is checked, nothing is stored, and the reply is empty.
+  -->
+  <method name="SubmitGraph">
+   <arg type="a(saaya{sv})" name="jobs" direction="in"/>
+   <arg type="a{sv}" name="options" direction="in"/>
+   <arg type="b" name="dry_run" direction="in"/>
+   <arg type="t" name="batch" direction="out"/>
+   <arg type="at" name="ids" direction="out"/>
+  </method>
 
   <!-- One job's record. What is unknown is left out. -->
   <method name="Get">
@@ -105,6 +117,48 @@
    <arg type="t" name="count" direction="out"/>
   </method>
   <!--
+    The next six act on the selected jobs that are in a state to be acted on, and count them. A job that
+    the selector names by its single id and that is in no such state is the error WrongState, and then
+    nothing changes.
+  -->
+  <!-- Freezes running jobs. Each reads "paused" once the kernel has confirmed it. -->
+  <method name="PauseJobs">
+   <arg type="a{sv}" name="selector" direction="in"/>
+   <arg type="t" name="count" direction="out"/>
+  </method>
+  <!-- Thaws paused jobs. -->
+  <method name="ResumeJobs">
+   <arg type="a{sv}" name="selector" direction="in"/>
+   <arg type="t" name="count" direction="out"/>
+  </method>
+  <!-- Sends a signal, such as "USR1", to all of each job or to its main process. -->
+  <method name="SignalJobs">
+   <arg type="a{sv}" name="selector" direction="in"/>
+   <arg type="s" name="signal" direction="in"/>
+   <arg type="b" name="main_only" direction="in"/>
+   <arg type="t" name="count" direction="out"/>
+  </method>
+  <!-- Keeps queued jobs from starting. -->
+  <method name="HoldJobs">
+   <arg type="a{sv}" name="selector" direction="in"/>
+   <arg type="t" name="count" direction="out"/>
+  </method>
+  <!-- Lets held jobs start. -->
+  <method name="ReleaseJobs">
+   <arg type="a{sv}" name="selector" direction="in"/>
+   <arg type="t" name="count" direction="out"/>
+  </method>
+  <!-- Queues finished jobs again, and with them the jobs that failed only for depending on them. -->
+  <method name="RetryJobs">
+   <arg type="a{sv}" name="selector" direction="in"/>
+   <arg type="t" name="count" direction="out"/>
+  </method>
+  <!-- Changes options of a queued job, or the timeout and limits of a running one. -->
+  <method name="Edit">
+   <arg type="t" name="id" direction="in"/>
+   <arg type="a{sv}" name="options" direction="in"/>
+  </method>
+  <!--
     Erases selected jobs that are finished and not watched, a page at a time like List: call it
     again with "next" as "after" until that is 0.
   -->
@@ -127,7 +181,20 @@
    <arg type="s" name="name" direction="in"/>
    <arg type="a{sv}" name="settings" direction="in"/>
   </method>
-  <!-- Each queue's name, slots, and counts of running and queued jobs. -->
+  <!-- Forgets these stored settings of a queue, or with none named all, so that the config's apply again. -->
+  <method name="ResetQueue">
+   <arg type="s" name="name" direction="in"/>
+   <arg type="as" name="settings" direction="in"/>
+  </method>
+  <!-- These pause and resume a queue that exists, and with "freeze" its running jobs too. -->
+  <method name="PauseQueue">
+   <arg type="s" name="name" direction="in"/>
+   <arg type="b" name="freeze" direction="in"/>
+  </method>
+  <method name="ResumeQueue">
+   <arg type="s" name="name" direction="in"/>
+  </method>
+  <!-- Each queue's name, slots, counts of running and queued jobs, whether it is paused, and settings. -->
   <method name="ListQueues">
    <arg type="aa{sv}" name="queues" direction="out"/>
   </method>

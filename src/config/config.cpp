@@ -5,7 +5,7 @@
 namespace cgjob::config {
 namespace {
 
-constexpr Option<DiskPolicy> disk_option_rows[] = {
+const Option<DiskPolicy> disk_option_rows[] = {
     {{"keep-free", OptionKind::number, "SIZE", "", "Take no jobs or output with less of the disk free"},
      [](DiskPolicy& disk, std::string_view word) { return assign(disk.keep_free, parse_size(word)); }},
 };

@@ -1,49 +1,26 @@
 #include "cgjob/core/job_options.hpp"
 
+#include "cgjob/core/job_values.hpp"
 #include "cgjob/core/queue_settings.hpp"
 #include "cgjob/core/spelling.hpp"
 
 namespace cgjob {
 namespace {
 
-constexpr std::size_t longest_job_name = 4096;
 // Linux refuses more than 6 MiB of arguments, whatever the stack limit.
 constexpr std::size_t longest_command = 6 << 20;
 
-Expected<std::string> parse_job_name(std::string_view word) {
-    if (word.size() > longest_job_name) return invalid("is longer than {} bytes", longest_job_name);
-    return std::string(word);
-}
-
-Expected<std::string> parse_path(std::string_view word) {
-    if (word.empty()) return invalid("the path is empty");
-    return std::string(word);
-}
-
-Expected<std::uint32_t> parse_umask(std::string_view word) {
-    if (const auto mask = parse_integer(word, 0, 0777, 8)) return static_cast<std::uint32_t>(*mask);
-    return invalid("\"{:.80}\" is not an octal mask from 000 to 777", word);
-}
-
-// As in systemd and timeout(1), 0 is no timeout.
-Expected<std::optional<Duration>> parse_timeout(std::string_view word) {
-    return parse_time_limit(word).map([](auto limit) { return limit == 0s ? std::nullopt : limit; });
-}
-
-Expected<> add_variable(std::vector<std::string>& variables, std::string_view word) {
-    // The word is not quoted, as it may be a secret.
-    if (word.starts_with('=') || word.find('=') == std::string_view::npos) {
-        return invalid("a variable is written NAME=VALUE");
-    }
-    variables.emplace_back(word);
-    return {};
+// An empty key, as from a variable that is not set, would join unrelated jobs or protect none.
+Expected<std::string> parse_key(std::string_view word) {
+    if (word.empty()) return invalid("is empty");
+    return parse_label(word);
 }
 
 using Word = std::string_view;
 
-constexpr Option<JobOptions> job_option_rows[] = {
+const Option<JobOptions> job_option_rows[] = {
     {{"name", OptionKind::text, "NAME", "", "A label to list and select the job by"},
-     [](JobOptions& job, Word word) { return assign(job.name, parse_job_name(word)); }},
+     [](JobOptions& job, Word word) { return assign(job.name, parse_label(word)); }},
     {{"queue", OptionKind::text, "QUEUE", default_queue, "The queue to wait in"},
      [](JobOptions& job, Word word) { return assign(job.queue, parse_queue_name(word)); }},
     {{"shell", OptionKind::flag, "", "", "Join the command's words with spaces and run that with /bin/sh"},
@@ -73,12 +50,66 @@ constexpr Option<JobOptions> job_option_rows[] = {
      [](JobOptions& job, Word word) { return assign(job.rerunnable, parse_flag(word)); }},
     {{"rm", OptionKind::flag, "", "", "Erase the job once it is finished and its waiting clients are done"},
      [](JobOptions& job, Word word) { return assign(job.rm, parse_flag(word)); }},
+
+    {{"memory", OptionKind::number, "SIZE", "", "Kill the job if it needs more memory; it gets no swap"},
+     [](JobOptions& job, Word word) { return assign(job.limits.memory, parse_size_limit(word, 1 << 20)); }},
+    {{"cpu-quota", OptionKind::number, "QUOTA", "", "Use at most this much CPU, as 150% or 1.5"},
+     [](JobOptions& job, Word word) { return assign(job.limits.cpu_quota, parse_cpu_quota(word)); }},
+    {{"tasks", OptionKind::number, "N", "", "Have at most this many processes and threads"},
+     [](JobOptions& job, Word word) { return assign(job.limits.tasks, parse_task_limit(word)); }},
+    {{"nice", OptionKind::number, "N", "", "Run with this niceness, from -20 to 19"},
+     [](JobOptions& job, Word word) { return assign(job.limits.nice, parse_integer(word, -20, 19)); }},
+    {{"scope", OptionKind::flag, "", "", "Run in a transient systemd scope of its own"},
+     [](JobOptions& job, Word word) { return assign(job.scope, parse_flag(word)); }},
+    {{"sd-notify", OptionKind::flag, "", "", "Give the job a NOTIFY_SOCKET, for READY=1 and STATUS="},
+     [](JobOptions& job, Word word) { return assign(job.sd_notify, parse_flag(word)); }},
+    {{"log-max", OptionKind::number, "SIZE", "", "Keep only this much output, from its start and its end"},
+     [](JobOptions& job, Word word) { return assign(job.log_max, parse_size_limit(word, 2)); }},
+
+    {{"priority", OptionKind::number, "N", "0", "Start before jobs with a lower number"},
+     [](JobOptions& job, Word word) {
+         return assign(job.priority, parse_integer(word, -1'000'000, 1'000'000));
+     }},
+    {{"after-ok", OptionKind::list, "JOBS", "",
+      "Wait until these have succeeded: ids, ranges, last or batch:N"},
+     [](JobOptions& job, Word word) { return add_references(job.after_ok, word); }},
+    {{"after-end", OptionKind::list, "JOBS", "", "Wait until these have finished, with any result"},
+     [](JobOptions& job, Word word) { return add_references(job.after_end, word); }},
+    {{"at", OptionKind::text, "TIME", "", "Wait until this time, such as 02:00 or \"2027-03-01 02:00\""},
+     [](JobOptions& job, Word word) { return assign(job.at, parse_calendar_time(word)); }},
+    {{"delay", OptionKind::number, "DURATION", "", "Wait this long, from now or from --at"},
+     [](JobOptions& job, Word word) { return assign(job.delay, parse_duration(word)); }},
+    {{"hold", OptionKind::flag, "", "", "Wait until `cgjob release`"},
+     [](JobOptions& job, Word word) { return assign(job.hold, parse_flag(word)); }},
+    {{"retries", OptionKind::number, "N|infinity", "0", "Try a job that fails this many more times"},
+     [](JobOptions& job, Word word) { return assign(job.retries, parse_retries(word)); }},
+    {{"backoff", OptionKind::number, "DURATION", "1s", "Wait this long before a retry, doubling up to 10min"},
+     [](JobOptions& job, Word word) { return assign(job.backoff, parse_duration(word)); }},
+    {{"resource", OptionKind::list, "NAME[=N[:all]]", "",
+      "Hold this much of a configured resource; may be repeated"},
+     [](JobOptions& job, Word word) { return add_needs(job.resources, word); }},
+    {{"key", OptionKind::text, "KEY", "", "If a job has this key, give its id and store nothing"},
+     [](JobOptions& job, Word word) { return assign(job.key, parse_key(word)); }},
+    {{"singleton", OptionKind::text, "NAME", "",
+      "If such a job is unfinished, store nothing and exit with 75"},
+     [](JobOptions& job, Word word) { return assign(job.singleton, parse_key(word)); }},
+
+    {{"batch-slots", OptionKind::number, "N", "", ""},
+     [](JobOptions& job, Word word) { return assign(job.batch_slots, parse_integer(word, 0, 100'000)); }},
+    {{"halt-after", OptionKind::number, "N", "", ""},
+     [](JobOptions& job, Word word) { return assign(job.halt_after, parse_integer(word, 0, INT32_MAX)); }},
 };
 
 }  // namespace
 
 OptionTable<JobOptions> job_options() {
     return job_option_rows;
+}
+
+Demand demand_of(const JobOptions& options) {
+    Demand demand = options.resources;
+    add_need(demand, {std::string(memory_resource), options.limits.memory.value_or(0)});
+    return demand;
 }
 
 Expected<> check_command(std::span<const std::string> argv) {

@@ -57,7 +57,11 @@ Launch plan_launch(AttemptId id, std::string argv, const JobOptions& options, st
             .umask = options.umask,
             .stdin_path = options.stdin_path,
             .stop_signal = options.stop_signal,
-            .policy = {options.timeout, options.grace, options.leftovers}};
+            .policy = {options.timeout, options.grace, options.leftovers},
+            .limits = options.limits,
+            .scope = options.scope,
+            .sd_notify = options.sd_notify,
+            .log_max = options.log_max};
 }
 
 }  // namespace cgjob

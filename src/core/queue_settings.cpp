@@ -1,23 +1,72 @@
 #include "cgjob/core/queue_settings.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "cgjob/core/job_options.hpp"
 #include "cgjob/core/spelling.hpp"
 
 namespace cgjob {
 namespace {
 
-constexpr Option<QueueSettings> queue_option_rows[] = {
-    {{"slots", OptionKind::number, "N", "1", "How many of the queue's jobs run at once"},
-     [](QueueSettings& queue, std::string_view word) {
-         return assign(queue.slots, parse_integer(word, 0, 100'000));
-     }},
-};
+Expected<double> parse_percentage(std::string_view word) {
+    const auto text = trimmed(word);
+    const auto number = parse_decimal(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
+    if (!number || *number > 100) return invalid("\"{:.80}\" is not a percentage from 0 to 100", word);
+    return *number;
+}
+
+std::vector<Option<QueueSettings>> make_queue_options() {
+    using Text = std::string_view;
+    std::vector<Option<QueueSettings>> rows = {
+        {{"slots", OptionKind::number, "N", "1", "How many of the queue's jobs run at once"},
+         [](QueueSettings& queue, Text word) {
+             return assign(queue.slots, parse_integer(word, 0, 100'000));
+         }},
+        {{"paused", OptionKind::flag, "", "", "Start none of its jobs"},
+         [](QueueSettings& queue, Text word) { return assign(queue.paused, parse_flag(word)); }},
+        {{"freeze", OptionKind::flag, "", "", "While it is paused, pause its running jobs too"},
+         [](QueueSettings& queue, Text word) { return assign(queue.freeze, parse_flag(word)); }},
+        {{"pause-after-failures", OptionKind::number, "N", "",
+          "Pause it when this many jobs in a row have failed"},
+         [](QueueSettings& queue, Text word) {
+             return assign(queue.pause_after_failures, parse_integer(word, 0, INT32_MAX));
+         }},
+        {{"max-cpu-pressure", OptionKind::number, "PERCENT", "",
+          "Start nothing while CPU pressure is above this"},
+         [](QueueSettings& queue, Text word) {
+             return assign(queue.most_pressure.cpu, parse_percentage(word));
+         }},
+        {{"max-memory-pressure", OptionKind::number, "PERCENT", "",
+          "Start nothing while memory pressure is above this"},
+         [](QueueSettings& queue, Text word) {
+             return assign(queue.most_pressure.memory, parse_percentage(word));
+         }},
+        {{"on-idle", OptionKind::text, "SCRIPT", "",
+          "Run this as a job, with /bin/sh, when its last job has finished"},
+         [](QueueSettings& queue, Text word) { return assign(queue.on_idle, Expected<std::string>(word)); }},
+    };
+    // These say where one job comes from, or which it is.
+    const std::set<Text> no_default = {"queue",    "cwd",       "umask", "stdin",
+                                       "after-ok", "after-end", "key",   "singleton"};
+    for (const auto& option : job_options()) {
+        if (option.info.help.empty() || no_default.contains(option.info.name)) continue;
+        OptionInfo info = option.info;
+        info.fallback = "";
+        rows.push_back({info, [&option](QueueSettings& queue, Text word) {
+                            JobOptions trial;
+                            queue.defaults[std::string(option.info.name)].emplace_back(word);
+                            return option.apply(trial, word);
+                        }});
+    }
+    return rows;
+}
 
 }  // namespace
 
 OptionTable<QueueSettings> queue_options() {
-    return queue_option_rows;
+    static const auto rows = make_queue_options();
+    return rows;
 }
 
 Expected<std::string> parse_queue_name(std::string_view word) {
@@ -29,16 +78,29 @@ Expected<std::string> parse_queue_name(std::string_view word) {
     return std::string(word);
 }
 
-Expected<Queues> resolve_queues(const QueueTexts& configured, QueueTexts stored, std::uint32_t cpus) {
+QueueTexts merge_queues(const QueueTexts& configured, QueueTexts stored, std::uint32_t cpus) {
     for (const auto& [name, texts] : configured) stored[name].insert(texts.begin(), texts.end());
     stored[std::string(default_queue)].insert({"slots", {std::to_string(cpus)}});
+    return stored;
+}
+
+Expected<Queues> resolve_queues(const QueueTexts& configured, QueueTexts stored, std::uint32_t cpus) {
     Queues queues;
-    for (const auto& [name, texts] : stored) {
+    for (const auto& [name, texts] : merge_queues(configured, std::move(stored), cpus)) {
         auto settings = resolve_options(queue_options(), texts);
         if (!settings) return tl::unexpected(settings.error());
         queues.emplace(name, *settings);
     }
     return queues;
+}
+
+OptionTexts overlay_options(OptionTexts below, const OptionTexts& top) {
+    for (const auto& [name, words] : top) {
+        auto& kept = below[name];
+        if (name != "env" && name != "resource") kept.clear();
+        kept.insert(kept.end(), words.begin(), words.end());
+    }
+    return below;
 }
 
 }  // namespace cgjob

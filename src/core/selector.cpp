@@ -20,16 +20,7 @@ Expected<> add_ids(Selector& selector, std::string_view word) {
         selector.last = true;
         return {};
     }
-    const auto dash = word.find('-');
-    const auto first = parse_integer(word.substr(0, dash), 0, max_job_id.value);
-    const auto last =
-        dash == std::string_view::npos ? first : parse_integer(word.substr(dash + 1), 0, max_job_id.value);
-    if (!first || !last || *last < *first) {
-        return invalid(R"("{:.80}" is not a job id, a range such as 3-9, or "last")", word);
-    }
-    selector.ids.push_back(
-        {JobId{static_cast<std::uint64_t>(*first)}, JobId{static_cast<std::uint64_t>(*last)}});
-    return {};
+    return parse_id_range(word).map([&](IdRange range) { selector.ids.push_back(range); });
 }
 
 template <class Enum>
@@ -39,7 +30,7 @@ Expected<> add_names(std::set<Enum>& values, std::string_view list) {
     });
 }
 
-constexpr Option<Selector> selector_rows[] = {
+const Option<Selector> selector_rows[] = {
     {{"ids", OptionKind::list, "ID", "", ""},
      [](Selector& selector, std::string_view list) {
          return for_each_listed(list, [&](std::string_view word) { return add_ids(selector, word); });
@@ -63,6 +54,17 @@ constexpr Option<Selector> selector_rows[] = {
 };
 
 }  // namespace
+
+Expected<IdRange> parse_id_range(std::string_view word) {
+    const auto dash = word.find('-');
+    const auto first = parse_integer(word.substr(0, dash), 0, max_job_id.value);
+    const auto last =
+        dash == std::string_view::npos ? first : parse_integer(word.substr(dash + 1), 0, max_job_id.value);
+    if (!first || !last || *last < *first) {
+        return invalid(R"("{:.80}" is not a job id, a range such as 3-9, or "last")", word);
+    }
+    return IdRange{JobId{static_cast<std::uint64_t>(*first)}, JobId{static_cast<std::uint64_t>(*last)}};
+}
 
 OptionTable<Selector> selector_options() {
     return selector_rows;

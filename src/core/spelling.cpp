@@ -46,15 +46,14 @@ std::optional<double> sum_of_terms(std::string_view text, std::span<const Unit> 
     double sum = 0;
     while (!text.empty()) {
         const auto digits = text.substr(0, text.find_first_not_of("0123456789."));
-        double number = 0;
-        const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-        if (error != std::errc() || end != digits.end()) return std::nullopt;
+        const auto number = parse_decimal(digits);
+        if (!number) return std::nullopt;
         text = trimmed(text.substr(digits.size()));
         const auto name = text.substr(0, text.find_first_of("0123456789. \t"));
         const auto unit = std::find_if(units.begin(), units.end(), [&](Unit it) { return it.name == name; });
         text = trimmed(text.substr(name.size()));
         if (unit == units.end() || (name.empty() && !text.empty())) return std::nullopt;
-        sum += number * unit->factor;
+        sum += *number * unit->factor;
     }
     return sum;
 }
@@ -89,6 +88,14 @@ Expected<std::int64_t> parse_integer(std::string_view text, std::int64_t least, 
         return invalid("\"{:.80}\" is not a whole number from {} to {}", text, least, most);
     }
     return number;
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+    text = trimmed(text);
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    const bool plain = text.find_first_not_of("0123456789.") == std::string_view::npos;
+    return plain && error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
 Expected<bool> parse_flag(std::string_view text) {

@@ -7,7 +7,7 @@ namespace {
 
 constexpr Duration default_stop_timeout = 30s;
 
-constexpr Option<StopPolicy> stop_option_rows[] = {
+const Option<StopPolicy> stop_option_rows[] = {
     {{"mode", OptionKind::text, "finish|drain|interrupt", "finish", "What a stop does with jobs"},
      [](StopPolicy& stop, std::string_view word) {
          return assign(stop.mode, parse_name<StopMode>(trimmed(word)));

@@ -15,7 +15,10 @@ WIRE_FIELDS(KeeperId, it.value);
 WIRE_FIELDS(AttemptId, it.job, it.number);
 WIRE_FIELDS(StopDeadline, it.interrupt_at, it.kill_at);
 WIRE_FIELDS(Supervision::Policy, it.timeout, it.grace, it.leftovers);
-WIRE_FIELDS(Usage, it.cpu_usec, it.memory_peak);
+WIRE_FIELDS(Usage, it.cpu_usec, it.memory_peak, it.tasks_peak, it.io_read_bytes, it.io_write_bytes,
+            it.cpu_stall_usec, it.memory_stall_usec, it.io_stall_usec);
+WIRE_FIELDS(Limits, it.memory, it.cpu_quota, it.tasks, it.nice);
+WIRE_FIELDS(Abilities, it.no_memory, it.no_cpu_quota, it.no_tasks, it.no_scope, it.lowest_nice);
 WIRE_FIELDS(Ending, it.cause, it.exit_code, it.signal, it.spawn_failure, it.out_of_memory, it.escalated,
             it.leftovers, it.leftovers_expected, it.started_at, it.signalled_at, it.exited_at, it.emptied_at,
             it.usage, it.output_failure);
@@ -23,18 +26,23 @@ WIRE_FIELDS(Ending, it.cause, it.exit_code, it.signal, it.spawn_failure, it.out_
 WIRE_FIELDS(Hello, it.protocol);
 WIRE_FIELDS(Settings, it.keep_free);
 WIRE_FIELDS(Launch, it.id, it.argv, it.environment, it.cwd, it.umask, it.stdin_path, it.stdin_passed,
-            it.stop_signal, it.policy);
+            it.stop_signal, it.policy, it.limits, it.scope, it.sd_notify, it.log_max);
 WIRE_FIELDS(HoldInput, it.job);
 WIRE_FIELDS(order::Stop, it.id, it.cause, it.without_grace);
 WIRE_FIELDS(order::Forget, it.id);
 WIRE_FIELDS(order::DropInput, it.job);
 WIRE_FIELDS(order::Close, it.deadline);
+WIRE_FIELDS(order::Freeze, it.id, it.frozen);
+WIRE_FIELDS(order::Signal, it.id, it.number, it.main_only);
+WIRE_FIELDS(Adjustment, it.id, it.timeout, it.limits);
 
 WIRE_FIELDS(report::Greeting, it.keeper, it.attempts, it.held_inputs);
-WIRE_FIELDS(Welcome, it.protocol, it.version, it.program_replaced, it.greeting);
+WIRE_FIELDS(Welcome, it.protocol, it.version, it.program_replaced, it.greeting, it.abilities);
 WIRE_FIELDS(report::Started, it.id, it.at, it.pid, it.cgroup);
 WIRE_FIELDS(report::Signalled, it.id, it.at);
-WIRE_FIELDS(report::Ended, it.id, it.ending, it.inline_output, it.output_in_file);
+WIRE_FIELDS(report::Frozen, it.id, it.frozen);
+WIRE_FIELDS(report::Notice, it.id, it.ready, it.status);
+WIRE_FIELDS(report::Ended, it.id, it.ending, it.inline_output, it.output_in_file, it.notice);
 WIRE_FIELDS(OutputGrew, it.job);
 WIRE_FIELDS(DiskLow);
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cgjob/core/job_record.hpp"
-#include "cgjob/core/scheduler.hpp"
+#include "cgjob/core/queue_load.hpp"
 #include "cgjob/sys/bus_message.hpp"
 
 // What the runner reports, as it travels on the bus.

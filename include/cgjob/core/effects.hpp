@@ -62,6 +62,23 @@ struct Stop {
     bool without_grace = false;
 };
 
+struct Freeze {
+    AttemptId id;
+    bool frozen = false;
+};
+
+// Unlike the others, this one does act again if it is repeated.
+struct Signal {
+    AttemptId id;
+    int number = 0;
+    bool main_only = false;
+};
+
+// Take the timeout and the limits from the job's options again.
+struct Adjust {
+    AttemptId id;
+};
+
 // The result is stored.
 struct Forget {
     AttemptId id;
@@ -78,7 +95,8 @@ struct Close {
 
 }  // namespace order
 
-using Order = std::variant<order::Start, order::Stop, order::Forget, order::DropInput, order::Close>;
+using Order = std::variant<order::Start, order::Stop, order::Forget, order::DropInput, order::Close,
+                           order::Freeze, order::Signal, order::Adjust>;
 
 // No order may be sent before the changes beside it are committed. If they cannot be, the orders are
 // dropped and the runner is made anew from the store.

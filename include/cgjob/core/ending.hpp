@@ -16,6 +16,13 @@ enum class StopCause : std::uint8_t { none, cancel, timeout, runner_stop, keeper
 struct Usage {
     std::optional<std::uint64_t> cpu_usec;
     std::optional<std::uint64_t> memory_peak;
+    std::optional<std::uint64_t> tasks_peak;
+    std::optional<std::uint64_t> io_read_bytes;
+    std::optional<std::uint64_t> io_write_bytes;
+    // Time in which some of its processes waited.
+    std::optional<std::uint64_t> cpu_stall_usec;
+    std::optional<std::uint64_t> memory_stall_usec;
+    std::optional<std::uint64_t> io_stall_usec;
 
     bool operator==(const Usage&) const = default;
 };

@@ -5,8 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "cgjob/core/calendar.hpp"
+#include "cgjob/core/ids.hpp"
+#include "cgjob/core/limits.hpp"
 #include "cgjob/core/names.hpp"
 #include "cgjob/core/option_table.hpp"
+#include "cgjob/core/resources.hpp"
 #include "cgjob/core/time.hpp"
 
 namespace cgjob {
@@ -18,6 +22,16 @@ template <>
 struct Names<LeftoverPolicy> {
     static constexpr std::array all = std::to_array<std::string_view>({"fail", "kill", "wait"});
 };
+
+// The jobs that `after-ok` or `after-end` names.
+struct JobReferences {
+    std::vector<IdRange> ids;
+    bool last = false;
+    std::vector<std::uint64_t> batches;
+    std::vector<std::string> names;  // "name:NAME", of another job of the same graph
+};
+
+inline constexpr std::uint32_t endless_retries = UINT32_MAX;
 
 struct JobOptions {
     std::string name;
@@ -35,9 +49,33 @@ struct JobOptions {
     LeftoverPolicy leftovers{};
     bool rerunnable = false;
     bool rm = false;
+
+    Limits limits;
+    bool scope = false;
+    bool sd_notify = false;
+    std::optional<std::uint64_t> log_max;
+
+    std::int32_t priority = 0;
+    JobReferences after_ok;
+    JobReferences after_end;
+    std::optional<CalendarTime> at;
+    std::optional<Duration> delay;
+    bool hold = false;
+    std::uint32_t retries = 0;
+    Duration backoff{};
+    Demand resources;
+    std::string key;
+    std::string singleton;
+
+    // For the jobs of a batch together; 0 is none.
+    std::uint32_t batch_slots = 0;
+    std::uint32_t halt_after = 0;
 };
 
 OptionTable<JobOptions> job_options();
+
+// Its resources and its memory.
+Demand demand_of(const JobOptions& options);
 
 // Refuses a command that no exec could take.
 Expected<> check_command(std::span<const std::string> argv);

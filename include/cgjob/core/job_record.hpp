@@ -39,6 +39,8 @@ struct JobRecord {
     WallTime submitted_at;
     JobState state = JobState::queued;
     std::optional<Reason> reason;
+    std::optional<std::string> waiting_for;  // the reason, in words
+    std::int32_t priority = 0;
     std::optional<Result> result;
     std::uint32_t attempt = 0;
     std::optional<std::string> detail;
@@ -48,6 +50,7 @@ struct JobRecord {
     std::optional<int> pid;
     std::vector<std::string> resources;
     std::optional<std::string> status_text;
+    bool ready = false;
     std::optional<WallTime> started_at;
     std::optional<WallTime> signalled_at;
     std::optional<WallTime> exited_at;
@@ -87,6 +90,15 @@ void for_each_field(Record& job, Visit visit) {
     visit("leftovers", job.leftovers);
     visit("cpu_usec", job.usage.cpu_usec);
     visit("memory_peak", job.usage.memory_peak);
+    visit("tasks_peak", job.usage.tasks_peak);
+    visit("io_read_bytes", job.usage.io_read_bytes);
+    visit("io_write_bytes", job.usage.io_write_bytes);
+    visit("cpu_stall_usec", job.usage.cpu_stall_usec);
+    visit("memory_stall_usec", job.usage.memory_stall_usec);
+    visit("io_stall_usec", job.usage.io_stall_usec);
+    visit("ready", job.ready);
+    visit("priority", job.priority);
+    visit("waiting_for", job.waiting_for);
 }
 
 // Counts of jobs by the name of their state, and of finished jobs by the name of their result too.

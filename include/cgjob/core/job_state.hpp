@@ -18,11 +18,23 @@ struct Names<JobState> {
 };
 
 // Why a job is still queued.
-enum class Reason : std::uint8_t { slots, disk };
+enum class Reason : std::uint8_t {
+    slots,
+    resources,
+    dependency,
+    start_time,
+    held,
+    queue_paused,
+    backoff,
+    pressure,
+    disk
+};
 
 template <>
 struct Names<Reason> {
-    static constexpr std::array all = std::to_array<std::string_view>({"slots", "disk"});
+    static constexpr std::array all =
+        std::to_array<std::string_view>({"slots", "resources", "dependency", "start-time", "held",
+                                         "queue-paused", "backoff", "pressure", "disk"});
 };
 
 enum class Result : std::uint8_t {
@@ -46,12 +58,25 @@ struct Names<Result> {
 };
 
 // `queued` is a job's return to the queue after an attempt.
-enum class EventKind : std::uint8_t { submitted, started, stopping, finished, queued, removed };
+enum class EventKind : std::uint8_t {
+    submitted,
+    started,
+    stopping,
+    finished,
+    queued,
+    removed,
+    paused,
+    resumed,
+    ready,
+    status,
+    edited
+};
 
 template <>
 struct Names<EventKind> {
-    static constexpr std::array all = std::to_array<std::string_view>(
-        {"submitted", "started", "stopping", "finished", "queued", "removed"});
+    static constexpr std::array all =
+        std::to_array<std::string_view>({"submitted", "started", "stopping", "finished", "queued", "removed",
+                                         "paused", "resumed", "ready", "status", "edited"});
 };
 
 }  // namespace cgjob

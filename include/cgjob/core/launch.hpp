@@ -20,6 +20,10 @@ struct Launch {
     bool stdin_passed = false;  // the submitter handed over its own
     int stop_signal = 0;
     Supervision::Policy policy;
+    Limits limits;
+    bool scope = false;
+    bool sd_notify = false;
+    std::optional<std::uint64_t> log_max;
 };
 
 // The account that a job runs under.

@@ -37,7 +37,7 @@ template <class Target>
 struct Option {
     OptionInfo info;
     // Checks one word and puts it in the target.
-    Expected<> (*apply)(Target& target, std::string_view word);
+    std::function<Expected<>(Target& target, std::string_view word)> apply;
 };
 
 template <class Target>

@@ -30,11 +30,25 @@ struct Signalled {
     WallTime at;
 };
 
+// The kernel has confirmed it. Comes before Signalled, and not after.
+struct Frozen {
+    AttemptId id;
+    bool frozen = false;
+};
+
+// All that the job has said through its NOTIFY_SOCKET so far.
+struct Notice {
+    AttemptId id;
+    bool ready = false;
+    std::string status;
+};
+
 struct Ended {
     AttemptId id;
     Ending ending;
     std::string inline_output;
     bool output_in_file = false;
+    Notice notice;  // its last
 };
 
 }  // namespace cgjob::report

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cgjob/core/queue_load.hpp"
 #include "cgjob/core/queue_settings.hpp"
 #include "cgjob/core/range_map.hpp"
 
@@ -21,21 +22,6 @@ struct Ticket {
 
     bool operator==(const Ticket&) const = default;
 };
-
-struct QueueLoad {
-    std::string name;
-    std::uint32_t slots = 0;
-    std::uint32_t running = 0;
-    std::uint64_t queued = 0;
-};
-
-template <class Load, class Visit>
-void for_each_queue_field(Load& queue, Visit visit) {
-    visit("name", queue.name);
-    visit("slots", queue.slots);
-    visit("running", queue.running);
-    visit("queued", queue.queued);
-}
 
 // Says which waiting job may start, and is told what has finished. No decision scans the jobs.
 class Scheduler {

@@ -24,6 +24,9 @@ struct Selector {
     [[nodiscard]] bool names_ids() const { return last || !ids.empty(); }
 };
 
+// "3" or "3-9".
+Expected<IdRange> parse_id_range(std::string_view word);
+
 OptionTable<Selector> selector_options();
 
 Expected<Selector> resolve_selector(const OptionTexts& texts);

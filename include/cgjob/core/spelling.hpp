@@ -22,6 +22,8 @@ std::string_view trimmed(std::string_view text);
 
 Expected<std::int64_t> parse_integer(std::string_view text, std::int64_t least, std::int64_t most,
                                      int base = 10);
+// Digits, with or without a point.
+std::optional<double> parse_decimal(std::string_view text);
 Expected<bool> parse_flag(std::string_view text);
 
 // "90s", "1h 30min", "1.5h"; a bare number is seconds.

@@ -31,14 +31,22 @@ struct HoldInput {
     JobId job;
 };
 
+// The timeout counts from the attempt's start, so a repeat changes nothing.
+struct Adjustment {
+    AttemptId id;
+    std::optional<Duration> timeout;
+    Limits limits;
+};
+
 using ToKeeper = std::variant<Hello, Settings, Launch, HoldInput, order::Stop, order::Forget,
-                              order::DropInput, order::Close>;
+                              order::DropInput, order::Close, order::Freeze, order::Signal, Adjustment>;
 
 struct Welcome {
     std::uint32_t protocol = 0;
     std::string version;
     bool program_replaced = false;  // on disk, since it started
     report::Greeting greeting;
+    Abilities abilities;
 };
 
 struct OutputGrew {
@@ -48,8 +56,8 @@ struct OutputGrew {
 // Output is being held back for want of disk space.
 struct DiskLow {};
 
-using FromKeeper =
-    std::variant<Welcome, report::Started, report::Signalled, report::Ended, OutputGrew, DiskLow>;
+using FromKeeper = std::variant<Welcome, report::Started, report::Signalled, report::Ended, OutputGrew,
+                                DiskLow, report::Frozen, report::Notice>;
 
 std::string encode(const ToKeeper& message);
 std::string encode(const FromKeeper& message);
