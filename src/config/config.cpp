@@ -22,9 +22,16 @@ Target read_table(const TomlFile& file, std::string_view name, OptionTable<Targe
 }
 
 Config read_config(const TomlFile& file) {
-    file.allow_only(file.root(), std::to_array<std::string_view>({"queues", "stop", "disk"}));
+    file.allow_only(file.root(),
+                    std::to_array<std::string_view>({"queues", "resources", "stop", "disk", "retention"}));
     Config config{.stop = read_table(file, "stop", stop_options()),
-                  .disk = read_table<DiskPolicy>(file, "disk", disk_option_rows)};
+                  .disk = read_table<DiskPolicy>(file, "disk", disk_option_rows),
+                  .retention = read_table(file, "retention", retention_options())};
+    for (const auto& [name, node] : table_at(file, "resources")) {
+        config.resources[std::string(name.str())] = file.checked(
+            name.source(),
+            resolve_resource(name.str(), file.options(file.table(name, node), resource_options())));
+    }
     for (const auto& [name, node] : table_at(file, "queues")) {
         config.queues[file.checked(name.source(), parse_queue_name(name.str()))] =
             file.options(file.table(name, node), queue_options());

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "cgjob/core/shell_context.hpp"
+#include "cgjob/core/spelling.hpp"
+
 namespace cgjob {
 namespace {
 
@@ -25,36 +28,6 @@ std::string single_quoted(std::string_view text) {
         quoted += byte == '\'' ? std::string_view("'\\''") : std::string_view(&byte, 1);
     return quoted + "'";
 }
-
-// Follows a script's quotes, to write a variable so that it expands to one word where it stands.
-class QuoteTracker {
-public:
-    void pass(std::string_view script) {
-        for (std::size_t at = 0; at < script.size(); ++at) {
-            const char byte = script[at];
-            const char inside = open_.back();
-            if (byte == inside) {
-                if (open_.size() > 1) open_.pop_back();
-            } else if (inside == '\'') {
-                continue;
-            } else if (byte == '\\') {
-                ++at;
-            } else if (byte == '"' || byte == '`' || (byte == '\'' && inside != '"')) {
-                open_.push_back(byte);
-            } else if (byte == '(' && (inside != '"' || (at > 0 && script[at - 1] == '$'))) {
-                open_.push_back(')');
-            }
-        }
-    }
-
-    [[nodiscard]] std::string reference(std::string_view variable) const {
-        if (open_.back() == '"') return fmt::format("${{{}}}", variable);
-        return fmt::format("{0}\"${1}\"{0}", open_.back() == '\'' ? "'" : "", variable);
-    }
-
-private:
-    std::string open_ = ")";  // the closing character of each construct that is open
-};
 
 }  // namespace
 
@@ -109,6 +82,11 @@ CommandTemplate::CommandTemplate(std::span<const std::string> words, bool shell)
             std::string& script = words_.back().back().text;
             script.erase(script.find_last_not_of(" \t\r\n") + 1);
             if (script.ends_with(';') && !script.ends_with("\\;")) script.pop_back();
+            if (script.ends_with('&') || script.ends_with('|') || script.ends_with('(')) {
+                fail(Errc::invalid_argument,
+                     "an input that is appended to this script would run as a command; put {{}} where it "
+                     "belongs");
+            }
         }
         words_.push_back(parse("{}"));
     }
@@ -116,7 +94,7 @@ CommandTemplate::CommandTemplate(std::span<const std::string> words, bool shell)
 }
 
 void CommandTemplate::move_inputs_to_variables() {
-    QuoteTracker quotes;
+    ShellContext quotes;
     for (Word& word : words_) {
         for (Piece& piece : word) {
             quotes.pass(piece.text);
@@ -124,13 +102,21 @@ void CommandTemplate::move_inputs_to_variables() {
             if (std::find(variables_.begin(), variables_.end(), piece.placeholder) == variables_.end()) {
                 variables_.push_back(piece.placeholder);
             }
-            piece.text += quotes.reference(piece.placeholder->variable);
+            if (quotes.in_arithmetic()) numbers_.push_back(piece.placeholder);
+            piece.text += must(quotes.reference(piece.placeholder->variable));
             piece.placeholder = nullptr;
         }
+        quotes.pass(" ");
     }
 }
 
 std::vector<std::string> CommandTemplate::expand(std::string_view input, std::uint64_t number) const {
+    for (const Placeholder* used : numbers_) {
+        // Some shells run commands that they find in an operand.
+        if (!parse_integer(used->part_of(input), INT64_MIN, INT64_MAX)) {
+            fail(Errc::invalid_argument, "input {} is used in arithmetic, but is not a whole number", number);
+        }
+    }
     std::vector<std::string> argv;
     argv.reserve(variables_.size() + words_.size());
     for (const Placeholder* used : variables_) {

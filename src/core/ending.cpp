@@ -19,6 +19,7 @@ Verdict judge_processes(const Ending& ending) {
         case StopCause::leftovers:
             break;
     }
+    if (ending.cause > StopCause::leftovers) return {Result::interrupted, "a newer keeper stopped it"};
     if (ending.signal) return {Result::signal, ""};
     if (!ending.exit_code) return {Result::interrupted, "its exit status is unknown"};
     if (*ending.exit_code != 0) return {Result::failure, ""};

@@ -44,6 +44,17 @@ std::string job_environment(const JobOptions& options) {
     return pack(variables);
 }
 
+std::string with_variables(const std::string& environment, std::span<const std::string> variables) {
+    if (variables.empty()) return environment;
+    auto kept = unpack(environment);
+    for (const auto& variable : variables) {
+        std::erase_if(kept, [&](const std::string& earlier) {
+            return variable_name(earlier) == variable_name(variable);
+        });
+    }
+    return pack(kept) + pack(variables);
+}
+
 Launch plan_launch(AttemptId id, std::string argv, const JobOptions& options, std::string environment) {
     if (options.shell) {
         std::replace(argv.begin(), argv.end() - 1, '\0', ' ');

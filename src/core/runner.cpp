@@ -3,25 +3,18 @@
 #include <set>
 
 namespace cgjob {
-namespace {
-
-order::Stop cancellation(JobId job, const ActiveAttempt& attempt) {
-    return {{job, attempt.ticket.attempts}, StopCause::cancel, attempt.cancel == CancelRequest::now};
-}
-
-}  // namespace
 
 void Runner::step(Event event, Now now, Effects& effects) {
     std::visit([&](auto& happened) { on(happened, now, effects); }, event);
 }
 
-Reason Runner::reason_for(JobId job) const {
-    return disk_low_ && !active_.contains(job) ? Reason::disk : Reason::slots;
+Explanation Runner::explain(JobId job) const {
+    if (!scheduler_.room().jobs().contains(job)) return {Reason::slots, "is being started"};
+    return scheduler_.explain(job, disk_low_);
 }
 
 bool Runner::has_work(MonoTime now) const {
-    const bool cannot_start = !keeper_ || disk_low_;
-    return !active_.empty() || (lifecycle_->may_start_jobs(now) && cannot_start && scheduler_.waiting() > 0);
+    return !active_.empty() || (lifecycle_->may_start_jobs(now) && scheduler_.has_startable_job());
 }
 
 Expected<> Runner::admit(std::string_view queue) const {
@@ -47,29 +40,19 @@ void Runner::order(Order what, Effects& effects) {
     if (keeper_) effects.orders.push_back(what);
 }
 
-void Runner::on(const event::Queued& queued, Now, Effects&) {
-    scheduler_.enqueue(queued.ids, queued.ticket);
+void Runner::order_cancel(Active attempt, Effects& effects) {
+    const auto& [job, state] = *attempt;
+    order(order::Stop{{job, state.ticket.attempts}, StopCause::cancel, state.cancel == CancelRequest::now},
+          effects);
 }
 
 void Runner::on(const event::Recovered& recovered, Now, Effects&) {
-    scheduler_.occupy(recovered.attempt.ticket);
+    scheduler_.occupy({recovered.job, recovered.attempt.ticket, recovered.attempt.holdings});
     active_.emplace(recovered.job, recovered.attempt);
 }
 
-void Runner::on(const event::Cancel& cancel, Now now, Effects& effects) {
-    if (const auto ticket = scheduler_.withdraw(cancel.job)) {
-        finish({cancel.job, ticket->attempts}, Result::cancelled, now.wall, *ticket, effects);
-        return;
-    }
-    const auto attempt = active_.find(cancel.job);
-    if (attempt == active_.end() || attempt->second.cancel >= cancel.request) return;
-    attempt->second.cancel = cancel.request;
-    effects.changes.emplace_back(change::CancelRequested{cancel.job, cancel.request});
-    order(cancellation(cancel.job, attempt->second), effects);
-}
-
-void Runner::on(const event::QueuesSet& set, Now, Effects&) {
-    scheduler_.configure(set.queues);
+void Runner::on(const event::PressureRead& read, Now, Effects&) {
+    scheduler_.set_pressure(read.pressure);
 }
 
 void Runner::on(const event::DiskLow& disk, Now, Effects&) {
@@ -86,11 +69,15 @@ void Runner::on(const event::Closing& closing, Now, Effects& effects) {
 }
 
 void Runner::on(const event::TurnEnded&, Now now, Effects& effects) {
+    scheduler_.room().advance(now.wall);
+    report_idle_queues(effects);
     if (!keeper_ || disk_low_ || !lifecycle_->may_start_jobs(now.mono)) return;
-    while (auto pick = scheduler_.take_next()) {
-        const AttemptId id{pick->id, ++pick->value.attempts};
-        active_.emplace(id.job, ActiveAttempt{std::move(pick->value), *keeper_});
-        effects.changes.emplace_back(change::Assigned{id, *keeper_});
+    while (auto next = scheduler_.take_next()) {
+        const AttemptId id{next->id, ++next->ticket.attempts};
+        effects.changes.emplace_back(change::Assigned{id, *keeper_, next->holdings});
+        active_.emplace(id.job, ActiveAttempt{.ticket = std::move(next->ticket),
+                                              .keeper = *keeper_,
+                                              .holdings = std::move(next->holdings)});
         order(order::Start{id}, effects);
     }
 }
@@ -108,7 +95,11 @@ void Runner::on(const report::Greeting& greeting, Now now, Effects& effects) {
         reconcile(attempt, known.contains({attempt->first, attempt->second.ticket.attempts}), now, effects);
     }
     for (const JobId job : greeting.held_inputs) {
-        if (!active_.contains(job) && !scheduler_.is_waiting(job)) order(order::DropInput{job}, effects);
+        // The id of a submission that was never stored may be another job's by now.
+        const auto attempt = active_.find(job);
+        const Ticket* ticket =
+            attempt != active_.end() ? &attempt->second.ticket : scheduler_.room().jobs().find(job);
+        if (ticket == nullptr || !ticket->stdin_passed) order(order::DropInput{job}, effects);
     }
 }
 
@@ -119,7 +110,10 @@ void Runner::reconcile(Active attempt, bool known, Now now, Effects& effects) {
     // A keeper forgets nothing unasked, so one that does not know its own attempt never got it.
     const bool undelivered = state.keeper == keeper_ && state.stage == ActiveAttempt::Stage::assigned;
     if (known) {
-        if (cancelled) order(cancellation(job, state), effects);
+        // Any of these may have been committed and then lost in a crash.
+        order(order::Adjust{id}, effects);
+        if (frozen_queues_.contains(state.ticket.queue)) order(order::Freeze{id, true}, effects);
+        if (cancelled) order_cancel(attempt, effects);
     } else if (undelivered && !cancelled) {
         order(order::Start{id}, effects);
     } else {
@@ -149,29 +143,17 @@ void Runner::on(report::Ended& ended, Now, Effects& effects) {
     order(order::Forget{id}, effects);
 }
 
-void Runner::conclude(Active attempt, report::Ended ended, Effects& effects) {
-    Ticket ticket = std::move(attempt->second.ticket);
-    const bool cancelled = attempt->second.cancel != CancelRequest::none;
-    active_.erase(attempt);
-    scheduler_.release(ticket);
-
-    const AttemptId id = ended.id;
-    const WallTime at = ended.ending.emptied_at;
-    Verdict verdict = judge(ended.ending);
-    const Result result = verdict.result;
-    effects.changes.emplace_back(change::AttemptEnded{std::move(ended), std::move(verdict)});
-    if (result == Result::interrupted && ticket.reruns_left > 0 && !cancelled) {
-        --ticket.reruns_left;
-        scheduler_.enqueue({id.job, id.job}, ticket);
-        effects.changes.emplace_back(change::Requeued{id, result, ticket.reruns_left});
-    } else {
-        finish(id, result, at, ticket, effects);
-    }
+void Runner::on(const report::Frozen& frozen, Now, Effects& effects) {
+    using Stage = ActiveAttempt::Stage;
+    const auto attempt = find(frozen.id);
+    if (attempt == active_.end() || attempt->second.stage != (frozen.frozen ? Stage::running : Stage::paused))
+        return;
+    attempt->second.stage = frozen.frozen ? Stage::paused : Stage::running;
+    effects.changes.emplace_back(frozen);
 }
 
-void Runner::finish(AttemptId last, Result result, WallTime at, const Ticket& ticket, Effects& effects) {
-    effects.changes.emplace_back(change::Finished{last, result, at, ticket.rm});
-    if (ticket.stdin_passed) order(order::DropInput{last.job}, effects);
+void Runner::on(const report::Notice& notice, Now, Effects& effects) {
+    if (find(notice.id) != active_.end()) effects.changes.emplace_back(notice);
 }
 
 }  // namespace cgjob

@@ -33,12 +33,6 @@ constexpr Unit size_units[] = {{"", 1},       {"B", 1},        {"K", 0x1p10}, {"
                                {"M", 0x1p20}, {"MIB", 0x1p20}, {"G", 0x1p30}, {"GIB", 0x1p30},
                                {"T", 0x1p40}, {"TIB", 0x1p40}, {"P", 0x1p50}, {"PIB", 0x1p50}};
 
-std::string upper_case(std::string_view text) {
-    std::string upper(text);
-    for (char& letter : upper) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-    return upper;
-}
-
 // Adds up terms such as "1h 30min". Only the last term may lack a unit.
 std::optional<double> sum_of_terms(std::string_view text, std::span<const Unit> units) {
     text = trimmed(text);
@@ -77,6 +71,12 @@ std::string_view trimmed(std::string_view text) {
     constexpr std::string_view spaces = " \t\r\n";
     text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
     return text.substr(0, text.find_last_not_of(spaces) + 1);
+}
+
+std::string upper_case(std::string_view text) {
+    std::string upper(text);
+    for (char& letter : upper) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    return upper;
 }
 
 Expected<std::int64_t> parse_integer(std::string_view text, std::int64_t least, std::int64_t most, int base) {
@@ -129,6 +129,8 @@ Expected<int> parse_signal(std::string_view text) {
     if (const auto number = parse_integer(text, 1, SIGRTMAX)) return static_cast<int>(*number);
     std::string name = upper_case(trimmed(text));
     if (name.starts_with("SIG")) name.erase(0, 3);
+    if (name == "IO") return SIGIO;
+    if (name == "RTMAX") return SIGRTMAX;
     for (int number = 1; number <= SIGRTMAX; ++number) {
         if (signal_name(number) == name) return number;
     }

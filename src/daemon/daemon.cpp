@@ -18,6 +18,7 @@ constexpr Duration keeper_exit_patience = 5s;
 
 Daemon::Daemon(sys::Instance instance, int state_directory)
     : instance_(instance),
+      began_(sys::mono_now()),
       notifier_(loop_),
       config_(sys::config_file(instance), state_directory),
       connection_(loop_, instance),
@@ -28,7 +29,7 @@ Daemon::Daemon(sys::Instance instance, int state_directory)
                    [this](JobId job) {
                        if (watches_.covers(job)) announcer_.output_grew(job);
                    }}),
-      sweeper_(loop_, engine_, watches_),
+      sweeper_(loop_, engine_, config_, watches_),
       announcer_(loop_, engine_),
       stopper_(loop_, instance, engine_, config_, connection_, notifier_),
       term_watch_(loop_, SIGTERM, [this] { stopper_.signalled(); }),
@@ -36,8 +37,8 @@ Daemon::Daemon(sys::Instance instance, int state_directory)
       reload_watch_(loop_, SIGHUP, [this] { reload(); }),
       restart_watch_(loop_, SIGUSR2, [this] { restarting_ = engine_.lifecycle().closing() == nullptr; }),
       start_timer_(loop_, [this] { give_up_starting(); }) {
-    // The store is recovered, which is the part of a start that grows with the queue.
-    Notifier::ask_for_time(start_patience + 5s);
+    // Recovering a large store is real progress, and must not use up the time that the rest of the start has.
+    if (sys::mono_now() - began_ > 1s) Notifier::ask_for_time(start_patience + 5s);
     start_timer_.start(start_patience);
 }
 

@@ -1,10 +1,8 @@
 #include "cgjob/daemon/engine.hpp"
 
-#include <sched.h>
-#include <unistd.h>
-
 #include "cgjob/core/overloaded.hpp"
 #include "cgjob/daemon/journal.hpp"
+#include "cgjob/daemon/machine.hpp"
 #include "cgjob/daemon/output_files.hpp"
 #include "cgjob/store/schema.hpp"
 #include "cgjob/sys/clock.hpp"
@@ -18,12 +16,6 @@ namespace {
 constexpr Duration lazy_commit_delay = 5ms;
 // Nothing tells when space is freed.
 constexpr Duration disk_poll = 500ms;
-
-std::uint32_t usable_cpus() {
-    cpu_set_t cpus;
-    const bool known = sched_getaffinity(0, sizeof cpus, &cpus) == 0;
-    return static_cast<std::uint32_t>(known ? CPU_COUNT(&cpus) : sysconf(_SC_NPROCESSORS_ONLN));
-}
 
 }  // namespace
 
@@ -41,6 +33,8 @@ Engine::Engine(sys::EventLoop& loop, sys::Instance instance, int state_directory
           {.start_keeper = hooks_.start_keeper,
            .received = [this](wire::FromKeeper message) { guarded([&] { receive(std::move(message)); }); },
            .lost = [this] { step(event::KeeperGone{}); }}),
+      start_alarm_(loop, [] {}),
+      pressure_timer_(loop, [] {}),
       commit_timer_(loop, [this] { commit_due_ = true; }),
       disk_timer_(loop, [this] { guarded([this] { check_disk(); }); }),
       retry_timer_(loop, [this] { retry_store(); }) {
@@ -50,16 +44,19 @@ Engine::Engine(sys::EventLoop& loop, sys::Instance instance, int state_directory
 }
 
 void Engine::load() {
+    last_committed_event_ = store_.events().last();
     runner_ = Runner(lifecycle_);
     apply_config();
     step(event::DiskLow{disk_low_});
-    store_.recover([this](Event event) { step(std::move(event)); });
+    store_.recover(stepper());
     expendable_ = store::expendable_jobs(store_.database());
-    last_committed_event_ = store_.events().last();
 }
 
 void Engine::apply_config() {
     step(event::QueuesSet{must(resolve_queues(config_.current().queues, store_.queues(), usable_cpus()))});
+    Resources resources = config_.current().resources;
+    resources[std::string(memory_resource)].count = usable_memory();
+    step(event::ResourcesSet{std::move(resources)});
     disk_.configure(config_.current().disk);
     if (keeper_.connected()) keeper_.send(wire::Settings{disk_.keep_free()});
     check_disk();
@@ -77,7 +74,12 @@ void Engine::check_disk() {
 }
 
 void Engine::receive(wire::FromKeeper message) {
-    std::visit(Overloaded{[&](wire::Welcome& welcome) { greet(std::move(welcome.greeting)); },
+    std::visit(Overloaded{[&](wire::Welcome& welcome) {
+                              abilities_ = std::move(welcome.abilities);
+                              greet(std::move(welcome.greeting));
+                          },
+                          [&](report::Frozen& frozen) { step(frozen); },
+                          [&](report::Notice& notice) { step(std::move(notice)); },
                           [&](report::Started& started) { step(std::move(started)); },
                           [&](report::Signalled& signalled) { step(signalled); },
                           [&](report::Ended& ended) { step(std::move(ended)); },
@@ -99,6 +101,12 @@ void Engine::step(Event event) {
     runner_.step(std::move(event), now, effects);
     for (Change& change : effects.changes) take(change, now.wall);
     orders_.insert(orders_.end(), effects.orders.begin(), effects.orders.end());
+    idle_queues_.insert(idle_queues_.end(), effects.idle_queues.begin(), effects.idle_queues.end());
+}
+
+store::Receipt Engine::submit(store::Submission submission) {
+    commit_due_ = true;
+    return store_.add(std::move(submission), sys::wall_now(), stepper());
 }
 
 void Engine::take(Change& change, WallTime now) {
@@ -110,13 +118,17 @@ void Engine::take(Change& change, WallTime now) {
     if (auto* ended = std::get_if<change::AttemptEnded>(&change)) {
         report::Ended& report = ended->report;
         // Of an attempt whose keeper was lost, nobody knows whether it had written any.
-        report.output_in_file = report.output_in_file && output_file_exists(output_directory(), report.id);
+        const auto file_size =
+            report.output_in_file ? output_file_size(output_directory(), report.id) : std::nullopt;
+        report.output_in_file = file_size.has_value();
+        ended->output_size = file_size.value_or(report.inline_output.size());
         if (news_.empty() || news_.back() != report.id) news_.push_back(report.id);
         ++attempts_ended_;
     }
     if (const auto* finished = std::get_if<change::Finished>(&change); finished != nullptr && finished->rm) {
         expendable_.push_back(finished->last.job);
     }
+    queues_changed_ = queues_changed_ || std::holds_alternative<change::QueuePaused>(change);
     store_.apply(change, now);
 }
 
@@ -133,10 +145,7 @@ void Engine::end_turn() {
         keeper_.replace();
         step(event::KeeperGone{});
     }
-    guarded([this] {
-        if (store_.database().in_transaction()) check_disk();
-        step(event::TurnEnded{});
-    });
+    guarded([this] { schedule(); });
     if (commit_due_ || !orders_.empty() || !completions_.empty()) {
         settle();
     } else if (store_.database().in_transaction()) {
@@ -162,15 +171,6 @@ std::optional<Error> Engine::settle() {
         }
     });
     return std::nullopt;
-}
-
-void Engine::send_orders() {
-    for (const Order& order : std::exchange(orders_, {})) {
-        std::visit(Overloaded{[&](const order::Start& start) { keeper_.send(store_.launch_for(start.id)); },
-                              [&](const auto& as_it_is) { keeper_.send(as_it_is); }},
-                   order);
-    }
-    keeper_.flush();
 }
 
 }  // namespace cgjob::daemon

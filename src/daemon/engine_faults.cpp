@@ -31,11 +31,13 @@ void Engine::recover(const Error& failure) {
     keeper_.suspend();
     orders_.clear();
     news_.clear();
+    idle_queues_.clear();
     commit_due_ = false;
     store_.rollback();
     if (failure.code == Errc::disk_full) disk_.release_reserve();
     // Before any refusal is sent, so that a crash cannot bring back what was refused.
     const bool writable = store_.prove_writable();
+    pressure_timer_.set(std::nullopt);
     load();
     for (const Completion& complete : std::exchange(completions_, {})) complete(&failure);
     retry_pause_ = std::clamp(2 * retry_pause_, first_store_pause, longest_store_pause);

@@ -11,7 +11,11 @@ std::optional<JobRecord> view_job(Engine& engine, JobId id) {
     if (!job) return job;
     if (const auto uid = parse_integer(job->user, 0, UINT32_MAX))
         job->user = login_of(static_cast<std::uint32_t>(*uid)).user;
-    if (job->state == JobState::queued) job->reason = engine.runner().reason_for(id);
+    if (job->state == JobState::queued) {
+        auto [reason, words] = engine.runner().explain(id);
+        job->reason = reason;
+        job->waiting_for = std::move(words);
+    }
     if (job->state != JobState::finished && job->cgroup) {
         if (const auto cgroup = sys::Cgroup::open(*job->cgroup)) job->usage = wire::read_usage(*cgroup);
     }

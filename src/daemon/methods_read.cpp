@@ -124,8 +124,6 @@ constexpr Method read_method_rows[] = {
     {"OpenOutput", "tu", "hb", "id\0attempt\0output\0complete\0", open_one_output},
     {"OpenOutputs", "at", "hu", "ids\0output\0covered\0", open_outputs},
     {"GetEvents", "tu", "a(tttussss)", "since\0limit\0events\0", get_events},
-    {"ListQueues", "", "aa{sv}", "queues\0",
-     [](Call& call) { call.reply.write(call.engine.runner().scheduler().loads()); }},
 };
 
 }  // namespace

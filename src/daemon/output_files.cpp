@@ -1,13 +1,16 @@
 #include "cgjob/daemon/output_files.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cgjob/sys/files.hpp"
 
 namespace cgjob::daemon {
 
-bool output_file_exists(int directory, AttemptId id) {
-    return faccessat(directory, to_string(id).c_str(), F_OK, 0) == 0 || errno != ENOENT;
+std::optional<std::uint64_t> output_file_size(int directory, AttemptId id) {
+    struct stat status {};
+    if (fstatat(directory, to_string(id).c_str(), &status, 0) < 0 && errno == ENOENT) return std::nullopt;
+    return status.st_size;
 }
 
 void remove_output_file(int directory, AttemptId id) {

@@ -59,7 +59,8 @@ void Service::add_manager() {
                       SD_BUS_SIGNAL_WITH_NAMES("Events", "a(tttussss)", "events\0", 0),
                       SD_BUS_SIGNAL_WITH_NAMES("OutputGrew", "at", "ids\0", 0),
                       SD_BUS_SIGNAL("Stopped", "", 0)};
-    for (const auto group : {submit_methods(), read_methods(), control_methods()}) {
+    for (const auto group :
+         {submit_methods(), read_methods(), job_methods(), queue_methods(), control_methods()}) {
         for (const Method& method : group) {
             methods_[method.name] = &method;
             // The gate decides, where sd-bus would ask the bus again at every call.

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "cgjob/core/packed.hpp"
+#include "cgjob/core/resources.hpp"
+#include "cgjob/core/spelling.hpp"
 #include "cgjob/store/schema.hpp"
 
 namespace cgjob::store {
@@ -20,7 +22,7 @@ void no_such_job(JobId id) {
 
 std::vector<JobId> overview_jobs(Database& database, std::size_t limit) {
     constexpr std::string_view waiting =
-        "SELECT id FROM jobs WHERE phase = ? ORDER BY finished_at, result, id LIMIT ?";
+        "SELECT id FROM jobs WHERE phase = ? ORDER BY finished_at, result, output_bytes, id LIMIT ?";
     std::vector<JobId> ids;
     add_ids(database.query("SELECT id FROM jobs WHERE phase > ? AND phase < ? LIMIT ?", Phase::finished,
                            Phase::queued, limit),
@@ -38,6 +40,17 @@ std::vector<JobId> overview_jobs(Database& database, std::size_t limit) {
     return ids;
 }
 
+void for_each_finished(Database& database, const std::function<bool(JobId, WallTime, std::uint64_t)>& visit) {
+    auto rows =
+        database.query("SELECT id, finished_at, output_bytes FROM jobs WHERE phase = ? ORDER BY finished_at",
+                       Phase::finished);
+    while (rows.next()) {
+        const auto id = rows.get<JobId>();
+        const auto finished_at = rows.get<WallTime>();
+        if (!visit(id, finished_at, rows.get<std::uint64_t>())) return;
+    }
+}
+
 std::vector<JobId> expendable_jobs(Database& database) {
     std::vector<JobId> ids;
     add_ids(database.query("SELECT id FROM jobs WHERE spec IN (SELECT id FROM specs WHERE rm) AND +phase = ?",
@@ -51,8 +64,12 @@ std::optional<JobRecord> read_job(Database& database, JobId id) {
     auto row = database.query(
         "SELECT phase, argv, options, uid, name, queue, batch, submitted_at, jobs.result, attempts, "
         "jobs.finished_at,"
-        " detail, exit_code, signal, cgroup, pid, started_at, signalled_at, exited_at, escalated, leftovers,"
-        " cpu_usec, memory_peak FROM jobs LEFT JOIN specs ON specs.id = spec LEFT JOIN attempts"
+        " coalesce(attempts.detail, jobs.detail), exit_code, signal, cgroup, pid, started_at, signalled_at, "
+        "exited_at, escalated, leftovers,"
+        " cpu_usec, memory_peak, tasks_peak, io_read_bytes, io_write_bytes, cpu_stall_usec, "
+        "memory_stall_usec,"
+        " io_stall_usec, ready, status_text, holdings FROM jobs LEFT JOIN specs ON specs.id = spec LEFT JOIN "
+        "attempts"
         " ON job = jobs.id AND number = attempts AND attempts.finished_at IS jobs.finished_at WHERE jobs.id "
         "= ?",
         id);
@@ -62,11 +79,17 @@ std::optional<JobRecord> read_job(Database& database, JobId id) {
     job.argv.words = unpack(row.get<std::string>());
     for_each_packed(row.get<std::string>(), [&](std::string_view option) {
         if (option.starts_with("cwd=")) job.cwd.bytes = option.substr(4);
+        if (option.starts_with("priority="))
+            job.priority =
+                static_cast<std::int32_t>(parse_integer(option.substr(9), INT32_MIN, INT32_MAX).value_or(0));
     });
     row.read(job.user, job.name, job.queue, job.batch, job.submitted_at, job.result, job.attempt,
              job.finished_at, job.detail, job.exit_code, job.signal, job.cgroup, job.pid, job.started_at,
              job.signalled_at, job.exited_at, job.escalated, job.leftovers, job.usage.cpu_usec,
-             job.usage.memory_peak);
+             job.usage.memory_peak, job.usage.tasks_peak, job.usage.io_read_bytes, job.usage.io_write_bytes,
+             job.usage.cpu_stall_usec, job.usage.memory_stall_usec, job.usage.io_stall_usec, job.ready,
+             job.status_text);
+    job.resources = describe(unpack_holdings(row.get<std::string>()));
     return job;
 }
 

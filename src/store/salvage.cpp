@@ -13,11 +13,17 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t page_size = 4096;
-// Keys are close together, so this many in a row that cannot be read are the table's end.
-constexpr int most_misses = 100'000;
+// Past a bad page the next key is tried, since few fit a page. Past many, ever longer steps find the table's
+// end.
+constexpr int careful_misses = 2000;
+constexpr int most_misses = 3000;
+
+void remove_store(const std::string& path) {
+    for (const char* suffix : {"", "-wal", "-shm"}) fs::remove(path + suffix);
+}
 
 void copy_store(const std::string& from, const std::string& to) {
-    for (const char* suffix : {"", "-wal", "-shm"}) fs::remove(to + suffix);
+    remove_store(to);
     fs::copy_file(from, to);
     if (fs::exists(from + "-wal")) fs::copy_file(from + "-wal", to + "-wal");
 }
@@ -56,7 +62,8 @@ void copy_rows(Database& from, Database& to, const std::string& table) {
     for (int column = 1; column < columns; ++column) insert += ", ?";
     insert += ")";
     std::int64_t next = 0;
-    for (int misses = 0; misses < most_misses; ++misses, ++next) {
+    for (int misses = 0; misses < most_misses;
+         ++misses, next += misses < careful_misses ? 1 : 1 + next / 64) {
         bool reading = true;
         try {
             auto rows = from.query(
@@ -115,6 +122,8 @@ Salvaged salvage(const std::string& path, JobId highest_seen, WallTime now) {
         graft_first_page(rebuilt, scratch);
     }
     if (const auto version = readable_version(scratch); version > schema_version()) {
+        remove_store(scratch);
+        remove_store(rebuilt);
         fail(Errc::newer_store, "the store {} is from a newer release of cgjob; salvage it with that", path);
     }
 
@@ -136,7 +145,8 @@ Salvaged salvage(const std::string& path, JobId highest_seen, WallTime now) {
     fs::create_hard_link(path, salvaged.damaged_copy);
     if (fs::exists(path + "-wal")) fs::rename(path + "-wal", salvaged.damaged_copy + "-wal");
     fs::rename(rebuilt, path);
-    for (const auto& spare : {path + "-shm", scratch, scratch + "-wal", scratch + "-shm"}) fs::remove(spare);
+    fs::remove(path + "-shm");
+    remove_store(scratch);
     sync();
     return salvaged;
 }

@@ -17,35 +17,47 @@ namespace {
 //   counters      the next job and batch ids, which are never reused
 //   environments  shared by every spec that has the same
 //   specs         the options that jobs were submitted with, shared by a batch
-//   jobs          `keeper` is the incarnation that its latest attempt was assigned to
+//   jobs          `keeper` is the incarnation that its latest attempt was assigned to; `gated` is whether
+//                 it has yet to pass its dependencies; `output_bytes` is never NULL while it waits for a
+//                 retry
 //   attempts      `output` is its row of `outputs`, if it printed little
 //   events        a row with a count above 1 stands for as many events, of jobs with consecutive ids
 //   requests      what a submission's token was answered
+//   queues        the settings that were stored, which win over the config's
+//   tallies       results since a queue was last idle, and failures in a row
 constexpr std::array migrations = {R"sql(
 CREATE TABLE counters(name BLOB PRIMARY KEY, value INTEGER NOT NULL);
 CREATE TABLE environments(id INTEGER PRIMARY KEY, digest INTEGER NOT NULL, variables BLOB NOT NULL);
 CREATE INDEX environments_by_digest ON environments(digest);
 CREATE TABLE specs(id INTEGER PRIMARY KEY, environment INTEGER NOT NULL, uid INTEGER NOT NULL,
  batch INTEGER, queue BLOB NOT NULL, name BLOB, rm INTEGER NOT NULL, stdin_passed INTEGER NOT NULL,
- options BLOB NOT NULL);
+ is_on_idle INTEGER NOT NULL, key BLOB, command_digest BLOB, singleton BLOB, options BLOB NOT NULL);
+CREATE INDEX specs_by_key ON specs(uid, key) WHERE key NOTNULL;
+CREATE INDEX specs_by_singleton ON specs(uid, singleton) WHERE singleton NOTNULL;
 CREATE INDEX specs_by_environment ON specs(environment);
 CREATE TABLE batches(id INTEGER PRIMARY KEY, first INTEGER NOT NULL, last INTEGER NOT NULL);
 CREATE TABLE jobs(id INTEGER PRIMARY KEY, spec INTEGER NOT NULL, submitted_at INTEGER NOT NULL,
  phase INTEGER NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, reruns_left INTEGER NOT NULL, keeper INTEGER,
- cancel INTEGER NOT NULL DEFAULT 0, result INTEGER, finished_at INTEGER, argv BLOB NOT NULL);
-CREATE INDEX jobs_by_phase ON jobs(phase, finished_at, result);
+ cancel INTEGER NOT NULL DEFAULT 0, result INTEGER, finished_at INTEGER, held INTEGER NOT NULL,
+ not_before INTEGER, gated INTEGER NOT NULL DEFAULT 1, retries_used INTEGER NOT NULL DEFAULT 0,
+ streak INTEGER NOT NULL DEFAULT 0, output_bytes INTEGER, holdings BLOB, detail BLOB, argv BLOB NOT NULL);
+CREATE INDEX jobs_by_phase ON jobs(phase, finished_at, result, output_bytes);
 CREATE INDEX jobs_by_spec ON jobs(spec);
 CREATE TABLE attempts(job INTEGER NOT NULL, number INTEGER NOT NULL, started_at INTEGER, pid INTEGER,
  cgroup BLOB, signalled_at INTEGER, exited_at INTEGER, finished_at INTEGER, result INTEGER, detail BLOB,
  exit_code INTEGER, signal INTEGER, escalated INTEGER, leftovers INTEGER, cpu_usec INTEGER,
- memory_peak INTEGER, output INTEGER, output_in_file INTEGER, PRIMARY KEY(job, number)) WITHOUT ROWID;
+ memory_peak INTEGER, tasks_peak INTEGER, io_read_bytes INTEGER, io_write_bytes INTEGER,
+ cpu_stall_usec INTEGER, memory_stall_usec INTEGER, io_stall_usec INTEGER, ready INTEGER, status_text BLOB,
+ output INTEGER, output_in_file INTEGER, PRIMARY KEY(job, number)) WITHOUT ROWID;
 CREATE TABLE outputs(id INTEGER PRIMARY KEY, frames BLOB NOT NULL);
 CREATE TABLE events(number INTEGER PRIMARY KEY, count INTEGER NOT NULL, at INTEGER NOT NULL,
  job INTEGER NOT NULL, attempt INTEGER NOT NULL, kind INTEGER NOT NULL, state INTEGER NOT NULL,
  result INTEGER, text BLOB);
+CREATE INDEX events_with_text ON events(job) WHERE text NOTNULL;
 CREATE TABLE requests(uid INTEGER NOT NULL, token BLOB NOT NULL, at INTEGER NOT NULL, batch INTEGER,
- first INTEGER NOT NULL, count INTEGER NOT NULL, UNIQUE(uid, token));
+ first INTEGER NOT NULL, count INTEGER NOT NULL, graph_ids BLOB NOT NULL, UNIQUE(uid, token));
 CREATE TABLE queues(name BLOB PRIMARY KEY, options BLOB NOT NULL);
+CREATE TABLE tallies(queue BLOB PRIMARY KEY, counts BLOB NOT NULL);
 )sql"};
 
 // Reading a larger one whole would delay the start. Its damage is found when it is met.

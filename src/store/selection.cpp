@@ -10,13 +10,13 @@ std::vector<IdRange> candidate_ranges(Database& database, const Selector& select
     IdSet ids;
     if (!selector.names_ids()) ids.insert({JobId{0}, max_job_id});
     for (const IdRange range : selector.ids) ids.insert(range);
-    if (selector.last) ids.insert(database.value<JobId>("SELECT max(id) FROM jobs").value_or(JobId{}));
+    if (selector.last) ids.insert(last_job(database));
     ids.erase({JobId{0}, std::min(after, max_job_id)});
     if (selector.batch) {
-        auto batch = database.query("SELECT first, last FROM batches WHERE id = ?", selector.batch);
-        if (!batch.next()) return {};
-        ids.erase({JobId{0}, batch.get<JobId>() - 1});
-        ids.erase({batch.get<JobId>() + 1, max_job_id});
+        const auto batch = batch_ids(database, *selector.batch);
+        if (!batch) return {};
+        ids.erase({JobId{0}, batch->first - 1});
+        ids.erase({batch->last + 1, max_job_id});
     }
     return ids.ranges();
 }
@@ -40,6 +40,15 @@ std::optional<std::uint64_t> result_mask(const Selector& selector) {
 
 }  // namespace
 
+JobId last_job(Database& database) {
+    return database.value<JobId>("SELECT max(id) FROM jobs").value_or(JobId{});
+}
+
+std::optional<IdRange> batch_ids(Database& database, std::uint64_t batch) {
+    auto row = database.query("SELECT first, last FROM batches WHERE id = ?", batch);
+    return row.next() ? std::optional(IdRange{row.get<JobId>(), row.get<JobId>()}) : std::nullopt;
+}
+
 void require_named_jobs(Database& database, const Selector& selector) {
     for (const IdRange range : selector.ids) {
         if (database.value<bool>("SELECT 1 FROM jobs WHERE id BETWEEN ? AND ?", range.first, range.last))
@@ -47,10 +56,10 @@ void require_named_jobs(Database& database, const Selector& selector) {
         if (range.size() == 1) no_such_job(range.first);
         fail(Errc::no_such_job, "there is no job from {} to {}", range.first, range.last);
     }
-    if (selector.last && !database.value<bool>("SELECT 1 FROM jobs")) {
+    if (selector.last && last_job(database) == JobId{}) {
         fail(Errc::no_such_job, "there is no last job, as there is none at all");
     }
-    if (selector.batch && !database.value<bool>("SELECT 1 FROM batches WHERE id = ?", selector.batch)) {
+    if (selector.batch && !batch_ids(database, *selector.batch)) {
         fail(Errc::no_such_job, "there is no batch {}", *selector.batch);
     }
 }

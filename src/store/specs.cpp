@@ -34,31 +34,40 @@ SpecId Specs::add(const Spec& spec, const JobOptions& options) {
     OptionTexts others = spec.options;
     others.erase("environment");
     database_->write(
-        "INSERT INTO specs(environment, uid, batch, queue, name, rm, stdin_passed, options)"
-        " VALUES(?, ?, ?, ?, nullif(?, x''), ?, ?, ?)",
+        "INSERT INTO specs VALUES(NULL, ?, ?, ?, ?, nullif(?, x''), ?, ?, ?, nullif(?, x''), nullif(?, x''), "
+        "nullif(?, x''), ?)",
         environment, spec.uid, spec.batch, options.queue, options.name, options.rm, spec.stdin_passed,
-        pack_options(others));
+        spec.is_on_idle, options.key, spec.command_digest, options.singleton, pack_options(others));
     return latest_.emplace(spec, SpecId{database_->last_row()}).second;
+}
+
+void Specs::report_unreadable(std::string_view reason) const {
+    throw StorageFailure({Errc::bad_store, fmt::format("the store {} is damaged: a job's options: {}",
+                                                       database_->path(), reason)});
+}
+
+Specs::Resolved Specs::resolve_bare(SpecId id) {
+    auto row = database_->query(
+        "SELECT options, uid, batch, stdin_passed, is_on_idle, command_digest FROM specs WHERE id = ?", id);
+    if (!row.next()) report_unreadable("they are missing");
+    Spec spec{unpack_options(row.get<std::string>())};
+    row.read(spec.uid, spec.batch, spec.stdin_passed, spec.is_on_idle, spec.command_digest);
+    auto options = resolve_options(job_options(), spec.options);
+    if (!options) report_unreadable(options.error().message);
+    return {std::move(spec), std::move(*options)};
 }
 
 std::shared_ptr<const Specs::Resolved> Specs::resolve(SpecId id) {
     if (const auto kept = resolved_.find(id); kept != resolved_.end()) return kept->second;
-    auto rows = database_->query(
-        "SELECT options, variables, stdin_passed FROM specs JOIN environments ON environments.id = "
-        "environment"
-        " WHERE specs.id = ?",
+    Resolved resolved = resolve_bare(id);
+    const auto variables = database_->value<std::string>(
+        "SELECT variables FROM specs JOIN environments ON environments.id = environment WHERE specs.id = ?",
         id);
-    auto options = rows.next() ? resolve_options(job_options(), unpack_options(rows.get<std::string>()))
-                               : Expected<JobOptions>(invalid("they are missing"));
-    if (!options) {
-        throw StorageFailure({Errc::bad_store, fmt::format("the store {} is damaged: a job's options: {}",
-                                                           database_->path(), options.error().message)});
-    }
-    options->environment = unpack(rows.get<std::string>());
-    std::string environment = job_environment(*options);
+    if (!variables) report_unreadable("its environment is missing");
+    resolved.options.environment = resolved.spec.options["environment"] = unpack(*variables);
+    resolved.environment = job_environment(resolved.options);
     if (resolved_.size() >= most_resolved_specs) resolved_.clear();
-    return resolved_[id] = std::make_shared<const Resolved>(
-               Resolved{std::move(*options), std::move(environment), rows.get<bool>()});
+    return resolved_[id] = std::make_shared<const Resolved>(std::move(resolved));
 }
 
 void Specs::release(SpecId id) {

@@ -1,5 +1,6 @@
 #include "cgjob/store/store.hpp"
 
+#include "cgjob/store/queries.hpp"
 #include "cgjob/store/schema.hpp"
 
 namespace cgjob::store {
@@ -12,10 +13,22 @@ void Store::load_counters() {
     next_job_ =
         database_.value<JobId>("SELECT value FROM counters WHERE name = ?", "next_job").value_or(JobId{1});
     finished_counts_.assign(Names<Result>::all.size(), 0);
-    for (auto rows = database_.query("SELECT result FROM jobs WHERE phase = ?", Phase::finished);
+    finished_output_bytes_ = 0;
+    for (auto rows =
+             database_.query("SELECT result, output_bytes FROM jobs WHERE phase = ?", Phase::finished);
          rows.next();) {
         ++finished_counts_.at(rows.get<std::size_t>());
+        finished_output_bytes_ += rows.get<std::uint64_t>();
     }
+}
+
+Result Store::uncount(JobId id) {
+    auto row = database_.query("SELECT result, output_bytes FROM jobs WHERE id = ?", id);
+    if (!row.next()) no_such_job(id);
+    const auto result = row.get<Result>();
+    --finished_counts_.at(static_cast<std::size_t>(result));
+    finished_output_bytes_ -= row.get<std::uint64_t>();
+    return result;
 }
 
 void Store::set_counter(std::string_view name, std::uint64_t value) {
@@ -53,43 +66,18 @@ void Store::skip_ids_through(JobId id) {
     set_counter("next_job", next_job_.value);
 }
 
-void Store::recover(const std::function<void(Event)>& tell) {
-    auto rows = database_.query(
-        "SELECT id, spec, phase, attempts, reruns_left, keeper, cancel FROM jobs WHERE phase > ?",
-        Phase::finished);
-    std::optional<event::Queued> run;
-    SpecId known_spec;
-    for (ActiveAttempt attempt; rows.next();) {
-        JobId id;
-        SpecId spec;
-        Phase phase{};
-        Ticket& ticket = attempt.ticket;
-        rows.read(id, spec, phase, ticket.attempts, ticket.reruns_left, attempt.keeper, attempt.cancel);
-        if (std::exchange(known_spec, spec) != spec) {
-            auto row = database_.query("SELECT queue, stdin_passed, rm FROM specs WHERE id = ?", spec);
-            if (row.next()) row.read(ticket.queue, ticket.stdin_passed, ticket.rm);
-        }
-        if (phase != Phase::queued) {
-            using Stage = ActiveAttempt::Stage;
-            attempt.stage = phase == Phase::assigned
-                                ? Stage::assigned
-                                : (phase == Phase::stopping ? Stage::stopping : Stage::running);
-            tell(event::Recovered{id, attempt});
-        } else if (run && run->ids.last + 1 == id && run->ticket == ticket) {
-            run->ids.last = id;
-        } else {
-            if (run) tell(*run);
-            run = {{id, id}, ticket};
-        }
-    }
-    if (run) tell(*run);
+std::shared_ptr<const Specs::Resolved> Store::spec_of(JobId id) {
+    const auto spec = database_.value<SpecId>("SELECT spec FROM jobs WHERE id = ?", id);
+    if (!spec) no_such_job(id);
+    return specs_.resolve(*spec);
 }
 
-Launch Store::launch_for(AttemptId id) {
+Launch Store::launch_for(AttemptId id, std::span<const std::string> resource_variables) {
     auto rows = database_.query("SELECT spec, argv FROM jobs WHERE id = ?", id.job);
     const auto spec = specs_.resolve(rows.next() ? rows.get<SpecId>() : SpecId{});
-    Launch launch = plan_launch(id, rows.get<std::string>(), spec->options, spec->environment);
-    launch.stdin_passed = spec->stdin_passed;
+    Launch launch = plan_launch(id, rows.get<std::string>(), spec->options,
+                                with_variables(spec->environment, resource_variables));
+    launch.stdin_passed = spec->spec.stdin_passed;
     return launch;
 }
 
@@ -104,6 +92,10 @@ QueueTexts Store::queues() {
 
 void Store::set_queue(const std::string& name, const OptionTexts& options) {
     database_.write("INSERT OR REPLACE INTO queues VALUES(?, ?)", name, pack_options(options));
+}
+
+void Store::forget_queue(const std::string& name) {
+    database_.write("DELETE FROM queues WHERE name = ?", name);
 }
 
 void Store::set_frugal(bool frugal) {

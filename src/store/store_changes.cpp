@@ -17,8 +17,11 @@ void Store::apply(const Change& change, WallTime now) {
 }
 
 void Store::write(const change::Assigned& assigned, WallTime) {
-    database_.write("UPDATE jobs SET phase = ?, attempts = ?, keeper = ? WHERE id = ?", Phase::assigned,
-                    assigned.id.number, assigned.keeper, assigned.id.job);
+    database_.write(
+        "UPDATE jobs SET phase = ?, attempts = ?, keeper = ?, holdings = nullif(?, x''), gated = 0, "
+        "not_before = NULL WHERE id = ?",
+        Phase::assigned, assigned.id.number, assigned.keeper, pack_holdings(assigned.holdings),
+        assigned.id.job);
 }
 
 void Store::write(const report::Started& started, WallTime) {
@@ -36,13 +39,56 @@ void Store::write(const report::Signalled& signalled, WallTime) {
     events_.add(event_of(signalled.id, signalled.at, EventKind::stopping, JobState::stopping));
 }
 
+void Store::write(const report::Frozen& frozen, WallTime now) {
+    const Phase phase = frozen.frozen ? Phase::paused : Phase::running;
+    database_.write("UPDATE jobs SET phase = ? WHERE id = ?", phase, frozen.id.job);
+    events_.add(
+        event_of(frozen.id, now, frozen.frozen ? EventKind::paused : EventKind::resumed, state_of(phase)));
+}
+
+// A keeper repeats its notices, so only what differs is an event.
+void Store::write(const report::Notice& notice, WallTime now) {
+    report::Notice known;
+    Phase phase{};
+    {
+        auto row = database_.query(
+            "SELECT ready, status_text, phase FROM attempts JOIN jobs ON id = job WHERE job = ? AND number = "
+            "?",
+            notice.id.job, notice.id.number);
+        if (!row.next()) return;
+        row.read(known.ready, known.status, phase);
+    }
+    if (known.ready == notice.ready && known.status == notice.status) return;
+    database_.write(
+        "UPDATE attempts SET ready = ?, status_text = nullif(?, x'') WHERE job = ? AND number = ?",
+        notice.ready, notice.status, notice.id.job, notice.id.number);
+    if (known.status != notice.status) {
+        JobEvent event = event_of(notice.id, now, EventKind::status, state_of(phase));
+        event.text = notice.status;
+        events_.add(event);
+    }
+    if (notice.ready && !known.ready)
+        events_.add(event_of(notice.id, now, EventKind::ready, state_of(phase)));
+}
+
+void Store::write(const change::Resized& resized, WallTime) {
+    database_.write("UPDATE jobs SET holdings = ? WHERE id = ?", pack_holdings(resized.holdings),
+                    resized.job);
+}
+
+void Store::write(const change::Held& held, WallTime now) {
+    database_.write("UPDATE jobs SET held = ? WHERE id = ?", held.held, held.last.job);
+    events_.add(event_of(held.last, now, EventKind::edited, JobState::queued));
+}
+
 void Store::write(const change::CancelRequested& cancel, WallTime) {
     database_.write("UPDATE jobs SET cancel = ? WHERE id = ?", cancel.request, cancel.job);
 }
 
-void Store::write(const change::AttemptEnded& ended, WallTime) {
-    const auto& [report, verdict] = ended;
+void Store::write(const change::AttemptEnded& ended, WallTime now) {
+    const auto& [report, verdict, output_size] = ended;
     const Ending& ending = report.ending;
+    const Usage& usage = ending.usage;
     std::optional<std::int64_t> output;
     if (!report.inline_output.empty()) {
         database_.write("INSERT INTO outputs(frames) VALUES(?)", report.inline_output);
@@ -52,28 +98,56 @@ void Store::write(const change::AttemptEnded& ended, WallTime) {
     const auto leftovers = ending.exited_at ? std::optional(ending.leftovers) : std::nullopt;
     database_.write("INSERT OR IGNORE INTO attempts(job, number) VALUES(?, ?)", report.id.job,
                     report.id.number);
+    if (report.notice.ready || !report.notice.status.empty())
+        write(report::Notice{report.id, report.notice.ready, report.notice.status}, now);
     database_.write(
         "UPDATE attempts SET started_at = coalesce(started_at, ?), signalled_at = coalesce(signalled_at, ?),"
         " exited_at = ?, finished_at = ?, result = ?, detail = nullif(?, x''), exit_code = ?, signal = ?,"
-        " escalated = ?, leftovers = ?, cpu_usec = ?, memory_peak = ?, output = ?, output_in_file = ?"
-        " WHERE job = ? AND number = ?",
+        " escalated = ?, leftovers = ?, cpu_usec = ?, memory_peak = ?, tasks_peak = ?, io_read_bytes = ?,"
+        " io_write_bytes = ?, cpu_stall_usec = ?, memory_stall_usec = ?, io_stall_usec = ?, output = ?,"
+        " output_in_file = ? WHERE job = ? AND number = ?",
         ending.started_at, ending.signalled_at, ending.exited_at, ending.emptied_at, verdict.result,
-        verdict.detail, ending.exit_code, ending.signal, ending.escalated, leftovers, ending.usage.cpu_usec,
-        ending.usage.memory_peak, output, report.output_in_file, report.id.job, report.id.number);
+        verdict.detail, ending.exit_code, ending.signal, ending.escalated, leftovers, usage.cpu_usec,
+        usage.memory_peak, usage.tasks_peak, usage.io_read_bytes, usage.io_write_bytes, usage.cpu_stall_usec,
+        usage.memory_stall_usec, usage.io_stall_usec, output, report.output_in_file, report.id.job,
+        report.id.number);
+    if (output_size > 0) {
+        database_.write("UPDATE jobs SET output_bytes = coalesce(output_bytes, 0) + ? WHERE id = ?",
+                        output_size, report.id.job);
+    }
 }
 
 void Store::write(const change::Requeued& requeued, WallTime now) {
-    database_.write("UPDATE jobs SET phase = ?, keeper = NULL, reruns_left = ? WHERE id = ?", Phase::queued,
-                    requeued.reruns_left, requeued.after.job);
+    database_.write(
+        "UPDATE jobs SET phase = ?, keeper = NULL, holdings = NULL, output_bytes = coalesce(output_bytes, 0),"
+        " reruns_left = ?, retries_used = ?, streak = ?, not_before = ? WHERE id = ?",
+        Phase::queued, requeued.reruns_left, requeued.retry.used, requeued.retry.streak, requeued.not_before,
+        requeued.after.job);
     events_.add(event_of(requeued.after, now, EventKind::queued, JobState::queued, requeued.result));
 }
 
 void Store::write(const change::Finished& finished, WallTime) {
-    database_.write("UPDATE jobs SET phase = ?, keeper = NULL, result = ?, finished_at = ? WHERE id = ?",
-                    Phase::finished, finished.result, finished.at, finished.last.job);
+    database_.write(
+        "UPDATE jobs SET phase = ?, keeper = NULL, result = ?, finished_at = ?, detail = nullif(?, x'') "
+        "WHERE id = ?",
+        Phase::finished, finished.result, finished.at, finished.detail, finished.last.job);
     ++finished_counts_.at(static_cast<std::size_t>(finished.result));
+    finished_output_bytes_ +=
+        database_.value<std::uint64_t>("SELECT output_bytes FROM jobs WHERE id = ?", finished.last.job)
+            .value_or(0);
     events_.add(
         event_of(finished.last, finished.at, EventKind::finished, JobState::finished, finished.result));
+}
+
+void Store::write(const change::Tallied& tallied, WallTime) {
+    database_.write("INSERT INTO tallies VALUES(?1, ?2) ON CONFLICT DO UPDATE SET counts = ?2", tallied.queue,
+                    pack_tally(tallied.tally));
+}
+
+void Store::write(const change::QueuePaused& paused, WallTime) {
+    OptionTexts options = queues()[paused.queue];
+    options["paused"] = {"true"};
+    set_queue(paused.queue, options);
 }
 
 }  // namespace cgjob::store

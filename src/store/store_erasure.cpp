@@ -19,13 +19,11 @@ std::vector<AttemptId> Store::erase(std::span<const JobId> ids, WallTime now) {
     std::set<SpecId> specs;
     IdSet erased;
     for (const JobId id : ids) {
-        {
-            auto job = database_.query("SELECT spec, result FROM jobs WHERE id = ? AND phase = ?", id,
-                                       Phase::finished);
-            if (!job.next()) continue;
-            specs.insert(job.get<SpecId>());
-            --finished_counts_.at(job.get<std::size_t>());
-        }
+        const auto spec =
+            database_.value<SpecId>("SELECT spec FROM jobs WHERE id = ? AND phase = ?", id, Phase::finished);
+        if (!spec || erased.contains(id)) continue;
+        specs.insert(*spec);
+        uncount(id);
         for (auto rows = database_.query(
                  "SELECT number FROM attempts WHERE job = ? AND (output_in_file OR output)", id);
              rows.next();) {
@@ -38,6 +36,8 @@ std::vector<AttemptId> Store::erase(std::span<const JobId> ids, WallTime now) {
             "DELETE FROM outputs WHERE id IN (SELECT output FROM attempts WHERE job BETWEEN ? AND ?)",
             range.first, range.last);
         database_.write("DELETE FROM attempts WHERE job BETWEEN ? AND ?", range.first, range.last);
+        database_.write("UPDATE events SET text = NULL WHERE job BETWEEN ? AND ? AND text NOTNULL",
+                        range.first, range.last);
         database_.write("DELETE FROM jobs WHERE id BETWEEN ? AND ?", range.first, range.last);
         events_.add(
             {.time = now, .job = range.first, .kind = EventKind::removed, .state = JobState::finished},

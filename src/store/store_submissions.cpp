@@ -1,42 +1,53 @@
 #include "cgjob/core/packed.hpp"
+#include "cgjob/core/retry.hpp"
 #include "cgjob/store/schema.hpp"
 #include "cgjob/store/store.hpp"
 
 namespace cgjob::store {
 
 std::optional<Receipt> Store::receipt_for(std::uint32_t uid, const std::string& token) {
-    auto rows =
-        database_.query("SELECT batch, first, count FROM requests WHERE uid = ? AND token = ?", uid, token);
+    auto rows = database_.query(
+        "SELECT batch, first, count, graph_ids FROM requests WHERE uid = ? AND token = ?", uid, token);
     if (!rows.next()) return std::nullopt;
     Receipt receipt;
     rows.read(receipt.batch, receipt.first, receipt.count);
+    for (const auto& id : unpack(rows.get<std::string>())) receipt.graph_ids.push_back({std::stoull(id)});
     return receipt;
 }
 
-std::pair<Receipt, Ticket> Store::add(Submission submission, const JobOptions& options, WallTime now) {
-    const Ticket ticket{.queue = options.queue,
-                        .reruns_left = options.rerunnable ? most_reruns : 0,
-                        .stdin_passed = submission.spec.stdin_passed,
-                        .rm = options.rm};
-    Receipt receipt{.first = next_job_};
+std::uint64_t Store::insert_group(const JobGroup& group, JobId first, WallTime now) {
+    std::optional<SpecId> spec;
+    std::uint64_t count = 0;
+    group.commands([&](std::span<const std::string> argv) {
+        must(check_command(argv));
+        if (!spec) spec = specs_.add(group.spec, group.options);
+        database_.write(
+            "INSERT INTO jobs(id, spec, submitted_at, phase, reruns_left, held, not_before, argv) VALUES(?, "
+            "?, ?, ?, ?, ?, ?, ?)",
+            first + count++, spec, now, Phase::queued, group.options.rerunnable ? most_reruns : 0,
+            group.options.hold, group.not_before, pack(argv));
+    });
+    return count;
+}
+
+Receipt Store::add(Submission submission, WallTime now, const Tell& tell) {
+    Receipt receipt{.first = next_job_, .graph_ids = std::move(submission.graph_ids)};
     if (submission.is_batch) {
         receipt.batch =
             database_.value<std::uint64_t>("SELECT value FROM counters WHERE name = ?", "next_batch")
                 .value_or(1);
-        submission.spec.batch = receipt.batch;
     }
-
+    std::vector<IdRange> runs;
     // The transaction may hold others' work, which a refusal of this submission must not undo.
     database_.write("SAVEPOINT submission");
     try {
-        std::optional<SpecId> spec;
-        submission.commands([&](std::span<const std::string> argv) {
-            must(check_command(argv));
-            if (!spec) spec = specs_.add(submission.spec, options);
-            database_.write(
-                "INSERT INTO jobs(id, spec, submitted_at, phase, reruns_left, argv) VALUES(?, ?, ?, ?, ?, ?)",
-                receipt.first + receipt.count++, spec, now, Phase::queued, ticket.reruns_left, pack(argv));
-        });
+        for (JobGroup& group : submission.groups) {
+            group.spec.batch = receipt.batch;
+            const JobId first = receipt.first + receipt.count;
+            const std::uint64_t count = insert_group(group, first, now);
+            if (count > 0) runs.push_back({first, first + (count - 1)});
+            receipt.count += count;
+        }
     } catch (const StorageFailure&) {
         throw;
     } catch (...) {
@@ -45,8 +56,20 @@ std::pair<Receipt, Ticket> Store::add(Submission submission, const JobOptions& o
         throw;
     }
     database_.write("RELEASE submission");
-    if (receipt.count == 0) return {Receipt{}, ticket};
+    if (receipt.count == 0) return {.graph_ids = std::move(receipt.graph_ids)};
+    seal(submission, receipt, now);
 
+    std::set<GateId> gates;
+    for (const IdRange run : runs) {
+        Ticket ticket = ticket_of(run.first);
+        if (ticket.gate) gates.insert(*ticket.gate);
+        tell(event::Queued{run, std::move(ticket)});
+    }
+    tell_gates(gates, tell);
+    return receipt;
+}
+
+void Store::seal(const Submission& submission, const Receipt& receipt, WallTime now) {
     skip_ids_through(receipt.ids().last);
     if (receipt.batch) {
         set_counter("next_batch", *receipt.batch + 1);
@@ -54,12 +77,14 @@ std::pair<Receipt, Ticket> Store::add(Submission submission, const JobOptions& o
                         receipt.ids().last);
     }
     if (!submission.token.empty()) {
-        database_.write("INSERT INTO requests VALUES(?, ?, ?, ?, ?, ?)", submission.spec.uid,
-                        submission.token, now, receipt.batch, receipt.first, receipt.count);
+        std::vector<std::string> graph_ids;
+        graph_ids.reserve(receipt.graph_ids.size());
+        for (const JobId id : receipt.graph_ids) graph_ids.push_back(std::to_string(id.value));
+        database_.write("INSERT INTO requests VALUES(?, ?, ?, ?, ?, ?, ?)", submission.uid, submission.token,
+                        now, receipt.batch, receipt.first, receipt.count, pack(graph_ids));
     }
     events_.add({.time = now, .job = receipt.first, .kind = EventKind::submitted, .state = JobState::queued},
                 receipt.count);
-    return {receipt, ticket};
 }
 
 }  // namespace cgjob::store

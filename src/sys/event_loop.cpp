@@ -50,21 +50,28 @@ void IoWatch::set_events(std::uint32_t events) {
     check_sd(sd_event_source_set_enabled(source_, events != 0 ? SD_EVENT_ON : SD_EVENT_OFF), "watch a file");
 }
 
-void Timer::set(std::optional<MonoTime> at) {
-    if (!at) {
+void Source::set_time(clockid_t clock, std::optional<Duration> since_epoch) {
+    if (!since_epoch) {
         if (source_ != nullptr) sd_event_source_set_enabled(source_, SD_EVENT_OFF);
         return;
     }
-    const auto usec = static_cast<std::uint64_t>(at->time_since_epoch().count());
+    const auto usec = static_cast<std::uint64_t>(std::max(*since_epoch, Duration(1)).count());
     if (source_ == nullptr) {
         const auto fired = [](sd_event_source*, std::uint64_t, void* self) { return dispatch(self); };
-        check_sd(sd_event_add_time(loop_, &source_, CLOCK_MONOTONIC, usec, timer_accuracy.count(), fired,
-                                   static_cast<Source*>(this)),
+        check_sd(sd_event_add_time(loop_, &source_, clock, usec, timer_accuracy.count(), fired, this),
                  "set a timer");
         return;
     }
     check_sd(sd_event_source_set_time(source_, usec), "set a timer");
     check_sd(sd_event_source_set_enabled(source_, SD_EVENT_ONESHOT), "set a timer");
+}
+
+void Timer::set(std::optional<MonoTime> at) {
+    set_time(CLOCK_MONOTONIC, at ? std::optional(at->time_since_epoch()) : std::nullopt);
+}
+
+void Alarm::set(std::optional<WallTime> at) {
+    set_time(CLOCK_REALTIME, at ? std::optional(at->time_since_epoch()) : std::nullopt);
 }
 
 void Timer::start(Duration delay) {

@@ -100,7 +100,7 @@ TEST_P(BusSubmit, TakesBytesThatAreNotUtf8) {
     Bus bus = connect();
     const Id id = bus.call("SubmitBytes", "aaya{sv}", 2, 4, 'e', 'c', 'h', 'o', 1, 0xe9, 0).at(0);
     EXPECT_EQ(must({"log", "-f", str(id)}), "\xe9\n");
-    EXPECT_EQ(bus.job_properties(id).at(0).at("Argv").at(1), "\xe9");
+    EXPECT_EQ(bus.job_properties(id).at(0).at("Argv").at(1), "\uFFFD");
 }
 
 TEST_P(BusSubmit, StoresABatchWholeOrNotAtAll) {

@@ -5,6 +5,8 @@
 #include <string_view>
 
 #include "cgjob/core/queue_settings.hpp"
+#include "cgjob/core/resources.hpp"
+#include "cgjob/core/retention.hpp"
 #include "cgjob/core/spelling.hpp"
 #include "cgjob/core/stop_policy.hpp"
 
@@ -19,6 +21,8 @@ struct Config {
     QueueTexts queues;
     StopPolicy stop;
     DiskPolicy disk;
+    Resources resources;
+    Retention retention;
 };
 
 // An error is Errc::invalid_config, and begins with "file:line: ".

@@ -10,7 +10,7 @@ namespace cgjob {
 
 // The command of `map`. {} is the input, {.} the input without its extension, {/} its last path
 // component, {/.} both, and {#} its number from 1. Doubled braces, as in {{}}, stand for themselves once.
-// Without any placeholder the input is appended.
+// Without any placeholder the input is appended. What could make an input code is thrown as a Failure.
 class CommandTemplate {
 public:
     CommandTemplate(std::span<const std::string> words, bool shell);
@@ -34,6 +34,7 @@ private:
     // Under a shell an input is only ever the value of one of these variables, so that no quoting in the
     // command can make it code.
     std::vector<const Placeholder*> variables_;
+    std::vector<const Placeholder*> numbers_;
 };
 
 }  // namespace cgjob

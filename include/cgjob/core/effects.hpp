@@ -6,6 +6,8 @@
 
 #include "cgjob/core/reports.hpp"
 #include "cgjob/core/stop_policy.hpp"
+#include "cgjob/core/tally.hpp"
+#include "cgjob/core/ticket.hpp"
 
 namespace cgjob {
 
@@ -19,6 +21,17 @@ namespace change {
 struct Assigned {
     AttemptId id;
     KeeperId keeper;
+    Holdings holdings;
+};
+
+struct Resized {
+    JobId job;
+    Holdings holdings;
+};
+
+struct Held {
+    AttemptId last;
+    bool held;
 };
 
 struct CancelRequested {
@@ -29,12 +42,15 @@ struct CancelRequested {
 struct AttemptEnded {
     report::Ended report;
     Verdict verdict;
+    std::uint64_t output_size = 0;  // which only the edge can tell
 };
 
 struct Requeued {
     AttemptId after;
     Result result;
     std::uint32_t reruns_left;
+    RetryPlan retry;
+    std::optional<WallTime> not_before;
 };
 
 struct Finished {
@@ -42,12 +58,24 @@ struct Finished {
     Result result;
     WallTime at;
     bool rm;
+    std::string detail;  // if no attempt accounts for the result
+};
+
+struct Tallied {
+    std::string queue;
+    Tally tally;
+};
+
+struct QueuePaused {
+    std::string queue;
 };
 
 }  // namespace change
 
-using Change = std::variant<change::Assigned, report::Started, report::Signalled, change::CancelRequested,
-                            change::AttemptEnded, change::Requeued, change::Finished>;
+using Change =
+    std::variant<change::Assigned, report::Started, report::Signalled, change::CancelRequested,
+                 change::AttemptEnded, change::Requeued, change::Finished, report::Frozen, report::Notice,
+                 change::Resized, change::Held, change::Tallied, change::QueuePaused>;
 
 // Orders to the keeper. Each is harmless when repeated.
 namespace order {
@@ -98,11 +126,19 @@ struct Close {
 using Order = std::variant<order::Start, order::Stop, order::Forget, order::DropInput, order::Close,
                            order::Freeze, order::Signal, order::Adjust>;
 
+// A queue whose on-idle command is to be submitted, in the same commit as the changes.
+struct IdleQueue {
+    std::string name;
+    std::string script;
+    Tally tally;
+};
+
 // No order may be sent before the changes beside it are committed. If they cannot be, the orders are
 // dropped and the runner is made anew from the store.
 struct Effects {
     std::vector<Change> changes;
     std::vector<Order> orders;
+    std::vector<IdleQueue> idle_queues;
 };
 
 }  // namespace cgjob

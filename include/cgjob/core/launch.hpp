@@ -41,6 +41,9 @@ void complete_options(OptionTexts& texts, const Login& login);
 // The job's variables, packed, less those that differ between attempts.
 std::string job_environment(const JobOptions& options);
 
+// With these "NAME=value" in place of any of the same names.
+std::string with_variables(const std::string& environment, std::span<const std::string> variables);
+
 // `environment` is the options' job_environment, which a whole batch shares.
 Launch plan_launch(AttemptId id, std::string argv, const JobOptions& options, std::string environment);
 

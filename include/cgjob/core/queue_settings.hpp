@@ -25,6 +25,10 @@ struct QueueSettings {
     Pressure most_pressure{100, 100};
     std::string on_idle;
     OptionTexts defaults;  // job options
+
+    [[nodiscard]] bool heeds_pressure() const {
+        return most_pressure.cpu < 100 || most_pressure.memory < 100;
+    }
 };
 
 using Queues = std::map<std::string, QueueSettings, std::less<>>;

@@ -32,9 +32,19 @@ public:
     // The map must not be empty.
     [[nodiscard]] Entry front() const { return {runs_.begin()->first, runs_.begin()->second.value}; }
 
-    [[nodiscard]] std::vector<IdRange> ranges() const {
+    // The least id from this one up.
+    [[nodiscard]] std::optional<JobId> next_from(JobId id) const {
+        const auto run = first_reaching(id);
+        return run != runs_.end() ? std::optional(std::max(run->first, id)) : std::nullopt;
+    }
+
+    // Its runs, as far as they lie within these ids.
+    [[nodiscard]] std::vector<IdRange> ranges(IdRange within = {JobId{0}, max_job_id}) const {
         std::vector<IdRange> all;
-        for (const auto& [first, run] : runs_) all.push_back({first, run.last});
+        for (auto run = first_reaching(within.first); run != runs_.end() && run->first <= within.last;
+             ++run) {
+            all.push_back({std::max(run->first, within.first), std::min(run->second.last, within.last)});
+        }
         return all;
     }
 

@@ -1,77 +1,16 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
-#include <variant>
+#include <set>
 
-#include "cgjob/core/effects.hpp"
+#include "cgjob/core/events.hpp"
 #include "cgjob/core/lifecycle.hpp"
+#include "cgjob/core/retry.hpp"
 #include "cgjob/core/scheduler.hpp"
 
 namespace cgjob {
-
-// How often a rerunnable job goes back in the queue, so that one which takes the machine down cannot do
-// so for ever.
-inline constexpr std::uint32_t most_reruns = 3;
-
-// An attempt that holds a slot.
-struct ActiveAttempt {
-    enum class Stage { assigned, running, stopping };
-
-    Ticket ticket;
-    KeeperId keeper;
-    Stage stage = Stage::assigned;
-    CancelRequest cancel = CancelRequest::none;
-
-    // It reads as queued until its process is known to exist.
-    [[nodiscard]] JobState state() const {
-        if (stage == Stage::assigned) return JobState::queued;
-        return stage == Stage::running ? JobState::running : JobState::stopping;
-    }
-};
-
-namespace event {
-
-// Jobs that are in the store as queued, newly or from before a restart.
-struct Queued {
-    IdRange ids;
-    Ticket ticket;
-};
-
-// An attempt that the store has as begun, from before a restart.
-struct Recovered {
-    JobId job;
-    ActiveAttempt attempt;
-};
-
-struct Cancel {
-    JobId job;
-    CancelRequest request;
-};
-
-struct QueuesSet {
-    Queues queues;
-};
-
-struct DiskLow {
-    bool low;
-};
-
-struct KeeperGone {};
-
-struct Closing {
-    StopMode mode;
-    StopDeadline deadline;
-};
-
-// Ends a loop turn, and starts what fits.
-struct TurnEnded {};
-
-}  // namespace event
-
-using Event = std::variant<event::Queued, event::Recovered, event::Cancel, event::QueuesSet, event::DiskLow,
-                           event::KeeperGone, event::Closing, event::TurnEnded, report::Greeting,
-                           report::Started, report::Signalled, report::Ended>;
 
 // Every decision about jobs. It holds nothing that the store and the keeper's greeting cannot give back,
 // so recovery is the ordinary start.
@@ -84,7 +23,8 @@ public:
 
     [[nodiscard]] const Scheduler& scheduler() const { return scheduler_; }
     [[nodiscard]] const std::map<JobId, ActiveAttempt>& active() const { return active_; }
-    [[nodiscard]] Reason reason_for(JobId job) const;
+    // For a job that reads as queued.
+    [[nodiscard]] Explanation explain(JobId job) const;
     // Whether a stop has anything to wait for, once a turn has ended.
     [[nodiscard]] bool has_work(MonoTime now) const;
     // Whether a submission may be stored now.
@@ -93,10 +33,29 @@ public:
 private:
     using Active = std::map<JobId, ActiveAttempt>::iterator;
 
+    // A job that neither waits nor runs any more, and is still to be recorded.
+    struct Leaver {
+        JobId job;
+        Ticket ticket;
+        Result result;
+        std::string detail;
+    };
+
+    // runner_requests.cpp: what users and the store ask for.
     void on(const event::Queued& queued, Now now, Effects& effects);
-    void on(const event::Recovered& recovered, Now now, Effects& effects);
+    void on(const event::Revived& revived, Now now, Effects& effects);
+    void on(event::Depends& depends, Now now, Effects& effects);
     void on(const event::Cancel& cancel, Now now, Effects& effects);
-    void on(const event::QueuesSet& set, Now now, Effects& effects);
+    void on(const event::Hold& hold, Now now, Effects& effects);
+    void on(const event::Freeze& freeze, Now now, Effects& effects);
+    void on(const event::Signal& signal, Now now, Effects& effects);
+    void on(const event::Edited& edited, Now now, Effects& effects);
+    void on(event::QueuesSet& set, Now now, Effects& effects);
+    void on(event::ResourcesSet& set, Now now, Effects& effects);
+
+    // runner.cpp: starting attempts, and what the keeper tells of them.
+    void on(const event::Recovered& recovered, Now now, Effects& effects);
+    void on(const event::PressureRead& read, Now now, Effects& effects);
     void on(const event::DiskLow& disk, Now now, Effects& effects);
     void on(const event::KeeperGone& gone, Now now, Effects& effects);
     void on(const event::Closing& closing, Now now, Effects& effects);
@@ -104,19 +63,33 @@ private:
     void on(const report::Greeting& greeting, Now now, Effects& effects);
     void on(const report::Started& started, Now now, Effects& effects);
     void on(const report::Signalled& signalled, Now now, Effects& effects);
+    void on(const report::Frozen& frozen, Now now, Effects& effects);
+    void on(const report::Notice& notice, Now now, Effects& effects);
     void on(report::Ended& ended, Now now, Effects& effects);
-
     Active find(AttemptId id);
     void reconcile(Active attempt, bool known, Now now, Effects& effects);
-    void conclude(Active attempt, report::Ended ended, Effects& effects);
-    void finish(AttemptId last, Result result, WallTime at, const Ticket& ticket, Effects& effects);
     void order(Order what, Effects& effects);
+    void order_cancel(Active attempt, Effects& effects);
+
+    // runner_outcomes.cpp: what follows from an end.
+    void on(const event::TallyRecovered& recovered, Now now, Effects& effects);
+    void on(const event::FailuresRecovered& recovered, Now now, Effects& effects);
+    void conclude(Active attempt, report::Ended ended, Effects& effects);
+    void finish(std::deque<Leaver> leavers, WallTime at, Effects& effects);
+    void count_for_queue(const Leaver& leaver, Effects& effects);
+    void count_for_batch(const Leaver& leaver, std::deque<Leaver>& leavers);
+    void report_idle_queues(Effects& effects);
+    static void doom(std::vector<WaitingRoom::Entry> dependants, event::Depends::Failed cause,
+                     std::deque<Leaver>& leavers);
 
     Lifecycle* lifecycle_;
     Scheduler scheduler_;
     std::map<JobId, ActiveAttempt> active_;
     std::optional<KeeperId> keeper_;
     bool disk_low_ = false;
+    std::set<std::string> frozen_queues_;
+    std::map<std::string, Tally> tallies_;
+    std::map<JobId, std::uint64_t> batch_failures_;  // by the batch's first job
 };
 
 }  // namespace cgjob

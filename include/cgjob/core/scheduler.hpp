@@ -6,54 +6,78 @@
 #include <string>
 #include <vector>
 
+#include "cgjob/core/job_state.hpp"
+#include "cgjob/core/occupancy.hpp"
 #include "cgjob/core/queue_load.hpp"
 #include "cgjob/core/queue_settings.hpp"
-#include "cgjob/core/range_map.hpp"
+#include "cgjob/core/waiting_room.hpp"
 
 namespace cgjob {
 
-// What the rules need to know of an unfinished job. All else stays in the store.
-struct Ticket {
-    std::string queue;
-    std::uint32_t attempts = 0;  // made so far, with one under way
-    std::uint32_t reruns_left = 0;
-    bool stdin_passed = false;
-    bool rm = false;
-
-    bool operator==(const Ticket&) const = default;
+struct Explanation {
+    Reason reason;
+    std::string words;
 };
 
-// Says which waiting job may start, and is told what has finished. No decision scans the jobs.
+// Says which waiting job may start, and is told what has finished. No decision scans the waiting jobs.
+//
+// A job that does not fit is passed by later ones for as long as earlier ones are in its way. Once it would
+// fit but for later ones, its resources are kept for it. So nothing idles for a job that could not start
+// anyway, and no job waits for more than one round of those behind it.
 class Scheduler {
 public:
-    using Pick = RangeMap<Ticket>::Entry;
-
-    // A queue that is no longer named goes on as it was until its last job is done.
-    void configure(const Queues& queues);
-    [[nodiscard]] Expected<> check_queue(std::string_view name) const;
-
-    void enqueue(IdRange ids, const Ticket& ticket);
-    std::optional<Ticket> withdraw(JobId id);
-    [[nodiscard]] bool is_waiting(JobId id) const;
-
-    // The next job that fits, which now holds its slot.
-    std::optional<Pick> take_next();
-    // For a job that is found running after a restart.
-    void occupy(const Ticket& ticket);
-    void release(const Ticket& ticket);
-
-    [[nodiscard]] std::uint64_t waiting() const;
-    [[nodiscard]] std::vector<QueueLoad> loads() const;
-
-private:
-    struct Queue {
-        QueueSettings settings{.slots = 1};
-        bool named = false;
-        std::uint32_t running = 0;
-        RangeMap<Ticket> waiting;
+    struct Placement {
+        JobId id;
+        Ticket ticket;
+        Holdings holdings;
     };
 
-    std::map<std::string, Queue, std::less<>> queues_;
+    // A queue that is no longer named goes on, with one slot, until its last job is done.
+    void configure(Queues queues) { queues_ = std::move(queues); }
+    void set_resources(Resources resources) { resources_ = std::move(resources); }
+    void set_pressure(Pressure pressure) { pressure_ = pressure; }
+    void pause(const std::string& queue) { queues_.at(queue).paused = true; }
+
+    [[nodiscard]] Expected<> check_queue(std::string_view name) const;
+    [[nodiscard]] const Queues& queues() const { return queues_; }
+    [[nodiscard]] const QueueSettings& settings(std::string_view queue) const;
+    [[nodiscard]] const Resources& resources() const { return resources_; }
+
+    WaitingRoom& room() { return room_; }
+    [[nodiscard]] const WaitingRoom& room() const { return room_; }
+    void define_gate(GateId gate, Causes causes);
+
+    // The next job that fits, which now holds its slot and its resources.
+    std::optional<Placement> take_next();
+    // For a job that is found running after a restart.
+    void occupy(const Placement& placement);
+    void release(JobId id, const Ticket& ticket);
+    // What a running job would hold if it asked for this much memory, if there is room.
+    [[nodiscard]] Expected<Holdings> resized(JobId id, const Ticket& ticket, const Demand& demand) const;
+
+    [[nodiscard]] std::uint64_t waiting() const { return room_.jobs().size(); }
+    // Whether a job would start on an idle machine that is not under pressure.
+    [[nodiscard]] bool has_startable_job() const;
+    [[nodiscard]] bool is_idle(const std::string& queue) const;
+    [[nodiscard]] bool needs_pressure() const;
+    // Without the settings.
+    [[nodiscard]] std::vector<QueueLoad> loads() const;
+
+    // For a job that is waiting. `disk_low` is the runner's to know.
+    [[nodiscard]] Explanation explain(JobId id, bool disk_low) const;
+
+private:
+    [[nodiscard]] bool under_pressure(const QueueSettings& queue) const;
+    [[nodiscard]] std::string explain_dependency(GateId gate) const;
+    [[nodiscard]] std::optional<std::string> explain_shortage(const Demand& demand) const;
+
+    Queues queues_;
+    Resources resources_;
+    Pressure pressure_;
+    WaitingRoom room_;
+    std::map<Rank, Placement> running_;
+    IdSet running_ids_;
+    Occupancy occupancy_;
 };
 
 }  // namespace cgjob

@@ -19,6 +19,7 @@ struct Size {
 };
 
 std::string_view trimmed(std::string_view text);
+std::string upper_case(std::string_view text);
 
 Expected<std::int64_t> parse_integer(std::string_view text, std::int64_t least, std::int64_t most,
                                      int base = 10);

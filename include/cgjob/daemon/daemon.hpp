@@ -26,6 +26,7 @@ private:
     [[noreturn]] void give_up_starting();
 
     sys::Instance instance_;
+    MonoTime began_;
     sys::EventLoop loop_;
     Notifier notifier_;
     config::ConfigSource config_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cgjob/config/config_source.hpp"
+#include "cgjob/core/runner.hpp"
 #include "cgjob/daemon/disk_guard.hpp"
 #include "cgjob/daemon/keeper_link.hpp"
 #include "cgjob/store/store.hpp"
@@ -33,6 +34,11 @@ public:
     KeeperLink& keeper() { return keeper_; }
     [[nodiscard]] int output_directory() const { return output_directory_.get(); }
     [[nodiscard]] bool disk_low() const { return disk_low_; }
+    // As the latest keeper told them.
+    [[nodiscard]] const Abilities& abilities() const { return abilities_; }
+    // Erasing rewrites every page that it frees, into the log first, so on a full disk it goes in small
+    // steps.
+    [[nodiscard]] std::size_t most_erased_at_once() const { return disk_low_ ? 16 : 10'000; }
     // Why the store cannot be written, while that lasts.
     [[nodiscard]] const std::optional<Error>& fault() const { return fault_; }
     [[nodiscard]] std::uint64_t last_committed_event() const { return last_committed_event_; }
@@ -43,6 +49,10 @@ public:
 
     // These may throw StorageFailure, so they belong in `guarded`.
     void step(Event event);
+    store::Store::Tell stepper() {
+        return [this](Event event) { step(std::move(event)); };
+    }
+    store::Receipt submit(store::Submission submission);
     void apply_config();
     void check_disk();
     void erase(std::span<const JobId> ids);
@@ -61,6 +71,8 @@ private:
     void receive(wire::FromKeeper message);
     void greet(report::Greeting greeting);
     void take(Change& change, WallTime now);
+    void schedule();
+    void submit_on_idle(const IdleQueue& queue);
     void send_orders();
     void recover(const Error& failure);
     void retry_store();
@@ -74,6 +86,12 @@ private:
     Lifecycle lifecycle_;
     Runner runner_{lifecycle_};
     KeeperLink keeper_;
+
+    Abilities abilities_;
+    sys::Alarm start_alarm_;
+    sys::Timer pressure_timer_;
+    bool queues_changed_ = false;
+    std::vector<IdleQueue> idle_queues_;
 
     std::vector<Order> orders_;
     std::vector<Completion> completions_;

@@ -38,7 +38,11 @@ struct Method {
 
 std::span<const Method> submit_methods();
 std::span<const Method> read_methods();
+std::span<const Method> job_methods();
+std::span<const Method> queue_methods();
 std::span<const Method> control_methods();
+
+void submit_graph(Call& call);
 
 // Reads an a{sv}.
 Selector read_selector(sys::Message& message);

@@ -8,7 +8,8 @@
 // The folder of outputs that are too large for the store, or still growing.
 namespace cgjob::daemon {
 
-bool output_file_exists(int directory, AttemptId id);
+// None if there is no such file.
+std::optional<std::uint64_t> output_file_size(int directory, AttemptId id);
 void remove_output_file(int directory, AttemptId id);
 JobId highest_output_id(int directory);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "cgjob/daemon/engine.hpp"
@@ -7,25 +8,33 @@
 
 namespace cgjob::daemon {
 
-// Erases finished jobs that were submitted with `rm`, once nobody watches them.
+// Erases the finished jobs that `rm` or [retention] says must go, once nobody watches them.
 class Sweeper {
 public:
-    Sweeper(sys::EventLoop& loop, Engine& engine, const Watches& watches);
+    Sweeper(sys::EventLoop& loop, Engine& engine, const config::ConfigSource& config, const Watches& watches);
 
     // Watches end with a connection, so the jobs that exist now are spared until their clients can be back.
     void spare_existing_jobs();
     void sweep();
 
 private:
+    [[nodiscard]] bool is_spared(JobId id) const;
+    void sweep_expendable();
+    void apply_retention();
+    void erase(const std::vector<JobId>& ids);
     void scrub();
 
     Engine& engine_;
+    const config::ConfigSource& config_;
     const Watches& watches_;
     std::vector<JobId> spared_;
-    std::uint64_t releases_seen_ = 0;
     JobId spared_below_;
-    bool recheck_ = false;
+    // What the last look was based on.
+    std::pair<std::uint64_t, JobId> sparing_seen_;
+    std::tuple<std::pair<std::uint64_t, JobId>, std::uint64_t, Retention> retention_seen_;
     sys::Timer spare_timer_;
+    sys::Timer retention_timer_;
+    sys::Alarm expiry_alarm_;
     sys::Timer scrub_timer_;
 };
 

@@ -18,6 +18,10 @@ struct JobSummary {
     std::optional<Result> result;
 };
 
+// The newest job, or 0.
+JobId last_job(Database& database);
+std::optional<IdRange> batch_ids(Database& database, std::uint64_t batch);
+
 // Throws Errc::no_such_job for an id or a range that the selector names and that has no job.
 void require_named_jobs(Database& database, const Selector& selector);
 
@@ -27,6 +31,9 @@ void select_jobs(Database& database, const Selector& selector, JobId after,
 
 // In id order: the active jobs, the first queued ones and the last to finish, at most `limit` in all.
 std::vector<JobId> overview_jobs(Database& database, std::size_t limit);
+
+// With the time and the bytes of output, from the first to finish, until `visit` returns false.
+void for_each_finished(Database& database, const std::function<bool(JobId, WallTime, std::uint64_t)>& visit);
 
 // Finished jobs that were submitted with `rm`.
 std::vector<JobId> expendable_jobs(Database& database);

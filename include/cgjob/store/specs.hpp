@@ -17,12 +17,14 @@ struct SpecId {
     auto operator<=>(const SpecId&) const = default;
 };
 
-// How jobs were submitted, apart from their commands.
+// How jobs were submitted, apart from their commands. Its dependencies are plain ids and ranges.
 struct Spec {
     OptionTexts options;
     std::uint32_t uid = 0;
     std::optional<std::uint64_t> batch;
     bool stdin_passed = false;
+    bool is_on_idle = false;
+    std::string command_digest;  // if it has a key
 
     bool operator==(const Spec&) const = default;
 };
@@ -31,9 +33,9 @@ struct Spec {
 class Specs {
 public:
     struct Resolved {
+        Spec spec;
         JobOptions options;
         std::string environment;  // as job_environment gives it
-        bool stdin_passed = false;
     };
 
     explicit Specs(Database& database) : database_(&database) {}
@@ -41,11 +43,14 @@ public:
     // `options` is what the spec's resolve to.
     SpecId add(const Spec& spec, const JobOptions& options);
     std::shared_ptr<const Resolved> resolve(SpecId id);
+    // Much quicker, where the environment is not needed.
+    Resolved resolve_bare(SpecId id);
     // With its environment, unless a job still has it.
     void release(SpecId id);
 
 private:
     std::int64_t add_environment(const std::string& variables);
+    [[noreturn]] void report_unreadable(std::string_view reason) const;
 
     Database* database_;
     std::optional<std::pair<Spec, SpecId>> latest_;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cgjob/core/events.hpp"
 #include "cgjob/core/launch.hpp"
-#include "cgjob/core/runner.hpp"
 #include "cgjob/store/event_log.hpp"
 #include "cgjob/store/specs.hpp"
 
@@ -16,22 +16,44 @@ struct Receipt {
     std::optional<std::uint64_t> batch;
     JobId first;
     std::uint64_t count = 0;
+    std::vector<JobId> graph_ids;  // in the order of a graph's jobs, some of which may be older
 
     // There must be a job.
     [[nodiscard]] IdRange ids() const { return {first, first + (count - 1)}; }
 };
 
-struct Submission {
+// Calls its argument with each job's argv.
+using Commands = std::function<void(const std::function<void(std::span<const std::string>)>&)>;
+
+// Jobs that differ only in their commands.
+struct JobGroup {
     Spec spec;
+    JobOptions options;  // what the spec's resolve to
+    std::optional<WallTime> not_before;
+    Commands commands;
+};
+
+struct Submission {
+    std::vector<JobGroup> groups;
     bool is_batch = false;
+    std::uint32_t uid = 0;
     std::string token;
-    // Calls its argument with each job's argv. If it throws, nothing is stored.
-    std::function<void(const std::function<void(std::span<const std::string>)>&)> commands;
+    std::vector<JobId> graph_ids;
+};
+
+// What a job's own row says, apart from its spec. None leaves it as it is.
+struct Amendment {
+    std::optional<bool> held;
+    std::optional<WallTime> not_before;
+    bool new_dependencies = false;
+    bool new_rerunnable = false;
 };
 
 // All writes to the store. They gather in one transaction, and none is safe before `commit`.
 class Store {
 public:
+    using Tell = std::function<void(Event)>;
+
     explicit Store(const std::string& path);
     Store(const Store&) = delete;
     Store& operator=(const Store&) = delete;
@@ -45,17 +67,30 @@ public:
     // restart would find it; this one takes its place.
     bool prove_writable();
 
+    // Ids count up from next_job, group by group. If a group's commands throw, nothing is stored. `tell`,
+    // here and below, gets the events that bring a Runner up to date, and may apply changes.
+    Receipt add(Submission submission, WallTime now, const Tell& tell);
     std::optional<Receipt> receipt_for(std::uint32_t uid, const std::string& token);
-    // Also returns the new jobs' ticket.
-    std::pair<Receipt, Ticket> add(Submission submission, const JobOptions& options, WallTime now);
     [[nodiscard]] JobId next_job() const { return next_job_; }
     // For ids that something else still knows from an earlier store.
     void skip_ids_through(JobId id);
 
     void apply(const Change& change, WallTime now);
-    // The events that give a new Runner every unfinished job.
-    void recover(const std::function<void(Event)>& tell);
-    Launch launch_for(AttemptId id);
+    // Every unfinished job.
+    void recover(const Tell& tell);
+    // The job must exist.
+    std::shared_ptr<const Specs::Resolved> spec_of(JobId id);
+    // For an attempt that is assigned.
+    Launch launch_for(AttemptId id, std::span<const std::string> resource_variables);
+
+    // The jobs that unfinished ones depend on, where those have passed their gates already.
+    IdSet passed_causes();
+
+    // Gives an unfinished job a spec of its own.
+    void edit(JobId id, const JobGroup& group, const Amendment& amendment, WallTime now, const Tell& tell);
+    // Queues finished jobs again, and those that had failed only for depending on them. Returns how many in
+    // all.
+    std::uint64_t retry(const IdSet& ids, WallTime now, const Tell& tell);
 
     // Of finished jobs. Returns the attempts that may have an output file.
     std::vector<AttemptId> erase(std::span<const JobId> ids, WallTime now);
@@ -66,27 +101,46 @@ public:
 
     // By Result.
     [[nodiscard]] const std::vector<std::uint64_t>& finished_counts() const { return finished_counts_; }
+    [[nodiscard]] std::uint64_t finished_output_bytes() const { return finished_output_bytes_; }
 
     QueueTexts queues();
     void set_queue(const std::string& name, const OptionTexts& options);
+    void forget_queue(const std::string& name);
 
 private:
+    class TicketReader;
+
     void load_counters();
     void set_counter(std::string_view name, std::uint64_t value);
+    // The job must be finished. Returns its result.
+    Result uncount(JobId id);
+    std::uint64_t insert_group(const JobGroup& group, JobId first, WallTime now);
+    void seal(const Submission& submission, const Receipt& receipt, WallTime now);
+    Ticket ticket_of(JobId id);
+    event::Depends dependencies_of(GateId gate);
+    void tell_gates(const std::set<GateId>& gates, const Tell& tell);
+    void revive(JobId id, WallTime now, std::vector<event::Revived>& revived);
 
     void write(const change::Assigned& assigned, WallTime now);
     void write(const report::Started& started, WallTime now);
     void write(const report::Signalled& signalled, WallTime now);
+    void write(const report::Frozen& frozen, WallTime now);
+    void write(const report::Notice& notice, WallTime now);
     void write(const change::CancelRequested& cancel, WallTime now);
+    void write(const change::Resized& resized, WallTime now);
+    void write(const change::Held& held, WallTime now);
     void write(const change::AttemptEnded& ended, WallTime now);
     void write(const change::Requeued& requeued, WallTime now);
     void write(const change::Finished& finished, WallTime now);
+    void write(const change::Tallied& tallied, WallTime now);
+    void write(const change::QueuePaused& paused, WallTime now);
 
     Database database_;
     EventLog events_;
     Specs specs_;
     JobId next_job_;
     std::vector<std::uint64_t> finished_counts_;
+    std::uint64_t finished_output_bytes_ = 0;
 };
 
 }  // namespace cgjob::store

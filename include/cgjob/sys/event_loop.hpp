@@ -40,6 +40,7 @@ protected:
     ~Source();
 
     static int dispatch(void* self);
+    void set_time(clockid_t clock, std::optional<Duration> since_epoch);
 
     sd_event* loop_;
     sd_event_source* source_ = nullptr;
@@ -69,6 +70,14 @@ public:
     // Unless it is armed already.
     void start(Duration delay);
     [[nodiscard]] bool armed() const;
+};
+
+// Fires when the date says so, also if it gets there by a suspend or by being set.
+class Alarm : public Source {
+public:
+    Alarm(EventLoop& loop, Handler handler) : Source(loop, std::move(handler)) {}
+
+    void set(std::optional<WallTime> at);
 };
 
 class SignalWatch : public Source {

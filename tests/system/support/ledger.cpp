@@ -19,6 +19,7 @@ int output_lines(int number) {
 
 Ledger::Ledger(fs::path folder) : folder_(std::move(folder)) {
     fs::create_directories(folder_);
+    fs::permissions(folder_, fs::perms::all);
     const auto taken = numbers("taken");
     if (!taken.empty()) last_ = *taken.rbegin();
 }

@@ -157,7 +157,7 @@ void Runner::wipe() {
         if (drop_ins_ > 0 || enabled > 0) manage({"daemon-reload"});
         systemctl({"reset-failed"});
     }
-    fs::remove_all(state_folder());
+    fs::remove_all(instance_ == Instance::user ? state_folder().parent_path() : state_folder());
     fs::remove(config_file());
     fs::remove_all(kScratch);
 }

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cgjob/core/gates.hpp"
+#include "cgjob/core/lanes.hpp"
+
+namespace cgjob {
+
+// Every queued job. One that is not held, not early and not behind a shut gate is in the lanes as well.
+class WaitingRoom {
+public:
+    using Entry = RangeMap<Ticket>::Entry;
+
+    void add(IdRange ids, const Ticket& ticket);
+    std::optional<Ticket> withdraw(JobId id);
+    std::vector<Entry> withdraw_all(std::span<const IdRange> ranges);
+    // False if that changes nothing.
+    bool set_held(JobId id, bool held);
+
+    // Lets go of the jobs whose time has come.
+    void advance(WallTime now);
+    [[nodiscard]] std::optional<WallTime> next_start_time() const;
+
+    void define_gate(GateId gate, Causes causes, std::uint64_t unfinished);
+    // Returns the jobs that needed it to succeed, if it did not; they wait no longer.
+    std::vector<Entry> cause_finished(JobId cause, bool succeeded);
+    void cause_revived(JobId cause);
+
+    [[nodiscard]] const RangeMap<Ticket>& jobs() const { return jobs_; }
+    [[nodiscard]] std::uint64_t in_queue(const std::string& queue) const;
+    [[nodiscard]] const std::map<std::string, std::uint64_t>& by_queue() const { return by_queue_; }
+    [[nodiscard]] const Gates& gates() const { return gates_; }
+    [[nodiscard]] std::vector<Rank> heads() const { return lanes_.heads(); }
+
+private:
+    [[nodiscard]] bool is_ready(const Ticket& ticket) const;
+    void place(IdRange ids, const Ticket& ticket);
+    void reconsider(GateId gate);
+
+    RangeMap<Ticket> jobs_;
+    std::map<std::string, std::uint64_t> by_queue_;
+    std::map<WallTime, IdSet> early_;
+    Gates gates_;
+    Lanes lanes_;
+};
+
+}  // namespace cgjob

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "cgjob/daemon/engine.hpp"
+#include "cgjob/store/lookups.hpp"
+
+namespace cgjob::daemon {
+
+// Turns options as a user gave them into what is stored, or throws why they will not do.
+class Intake {
+public:
+    Intake(Engine& engine, std::uint32_t uid);
+
+    // A graph's jobs, for "name:NAME".
+    void name_job(const std::string& name, JobId id) { named_[name] = id; }
+
+    // With the queue's defaults under the options. The commands are the caller's to fill in.
+    store::JobGroup prepare_new(const OptionTexts& given);
+    // It may depend on the jobs before `own`.
+    store::JobGroup prepare(OptionTexts texts, const OptionTexts& given, JobId own);
+
+    // The jobs that have the group's key already. Gives the group its digest.
+    std::optional<store::Receipt> match_key(store::JobGroup& group);
+    void check_singleton(const JobOptions& options);
+    // Whether the runner takes such a job now, and could ever run it.
+    void admit(const JobOptions& options);
+    void check_runnable(const JobOptions& options);
+
+private:
+    std::vector<std::string> resolve_references(const JobReferences& references, JobId own);
+    [[nodiscard]] std::optional<WallTime> start_time(const JobOptions& options,
+                                                     const OptionTexts& given) const;
+
+    Engine& engine_;
+    store::Database& database_;
+    std::uint32_t uid_;
+    WallTime now_;
+    std::map<std::string, JobId> named_;
+};
+
+}  // namespace cgjob::daemon

@@ -1,0 +1,132 @@
+#include "cgjob/daemon/intake.hpp"
+
+#include "cgjob/daemon/accounts.hpp"
+#include "cgjob/store/queries.hpp"
+#include "cgjob/sys/clock.hpp"
+#include "cgjob/sys/local_time.hpp"
+
+namespace cgjob::daemon {
+namespace {
+
+// The job's own, which is the submitter's unless it was set.
+std::string time_zone_of(const JobOptions& options) {
+    std::string zone;
+    for (const auto* variables : {&options.environment, &options.env}) {
+        for (const auto& variable : *variables) {
+            if (variable.starts_with("TZ=")) zone = variable.substr(3);
+        }
+    }
+    return zone;
+}
+
+}  // namespace
+
+Intake::Intake(Engine& engine, std::uint32_t uid)
+    : engine_(engine), database_(engine.store().database()), uid_(uid), now_(sys::wall_now()) {}
+
+store::JobGroup Intake::prepare_new(const OptionTexts& given) {
+    const auto queue = given.find("queue");
+    const auto& defaults = engine_.runner()
+                               .scheduler()
+                               .settings(queue != given.end() ? queue->second.at(0) : default_queue)
+                               .defaults;
+    const OptionTexts texts = overlay_options(defaults, given);
+    return prepare(texts, texts, engine_.store().next_job());
+}
+
+store::JobGroup Intake::prepare(OptionTexts texts, const OptionTexts& given, JobId own) {
+    complete_options(texts, login_of(uid_));
+    JobOptions options = must(resolve_options(job_options(), texts));
+    for (const auto& [name, references] :
+         {std::pair("after-ok", &options.after_ok), std::pair("after-end", &options.after_end)}) {
+        if (!given.contains(name)) continue;
+        try {
+            texts[name] = resolve_references(*references, own);
+        } catch (const store::StorageFailure&) {
+            throw;
+        } catch (const Failure& failure) {
+            throw Failure(about_option(name, failure.error()));
+        }
+    }
+    const auto not_before = start_time(options, given);
+    return {{.options = std::move(texts), .uid = uid_}, std::move(options), not_before};
+}
+
+std::vector<std::string> Intake::resolve_references(const JobReferences& references, JobId own) {
+    store::require_named_jobs(database_, {.ids = references.ids, .last = references.last});
+    const JobId newest = store::last_job(database_);
+    IdSet ids;
+    // Jobs that come later must not slip into a range.
+    for (const IdRange range : references.ids)
+        ids.insert({std::max(range.first, JobId{1}), std::min(range.last, newest)});
+    if (references.last) ids.insert(newest);
+    for (const std::uint64_t batch : references.batches) {
+        store::require_named_jobs(database_, {.batch = batch});
+        ids.insert(store::batch_ids(database_, batch).value());
+    }
+    if (const auto later = ids.next_from(own)) {
+        fail(Errc::invalid_argument, "a job can wait only for earlier ones, and {} is not before {}", *later,
+             own);
+    }
+    for (const auto& name : references.names) {
+        const auto named = named_.find(name);
+        if (named == named_.end())
+            fail(Errc::invalid_argument, "\"name:{:.80}\" is only for the jobs of one graph", name);
+        ids.insert(named->second);
+    }
+    std::vector<std::string> words;
+    for (const IdRange range : ids.ranges()) words.push_back(fmt::format("{}-{}", range.first, range.last));
+    return words;
+}
+
+std::optional<WallTime> Intake::start_time(const JobOptions& options, const OptionTexts& given) const {
+    const bool has_time = options.at && given.contains("at");
+    const bool has_delay = options.delay && given.contains("delay");
+    if (!has_time && !has_delay) return std::nullopt;
+    WallTime time = now_;
+    if (has_time) {
+        const auto& [date, time_of_day, offset] = *options.at;
+        const std::string zone = offset ? fmt::format("{}{:02}:{:02}", *offset < 0min ? '-' : '+',
+                                                      abs(*offset) / 1h, abs(*offset) % 1h / 1min)
+                                        : time_zone_of(options);
+        time = sys::local_moment(date, time_of_day, zone, now_);
+    }
+    return time + (has_delay ? *options.delay : 0s);
+}
+
+std::optional<store::Receipt> Intake::match_key(store::JobGroup& group) {
+    if (group.options.key.empty()) return std::nullopt;
+    group.spec.command_digest = store::digest_commands(group.commands);
+    const auto keyed = store::find_keyed(database_, uid_, group.options.key);
+    if (keyed && keyed->command_digest != group.spec.command_digest) {
+        fail(Errc::key_conflict,
+             "the key \"{:.80}\" belongs to job {}, which has a different command; use another key, or clean "
+             "that job",
+             group.options.key, keyed->receipt.first);
+    }
+    return keyed ? std::optional(keyed->receipt) : std::nullopt;
+}
+
+void Intake::check_singleton(const JobOptions& options) {
+    if (options.singleton.empty()) return;
+    if (const auto job = store::find_singleton(database_, uid_, options.singleton)) {
+        fail(Errc::singleton_busy,
+             "job {} of the singleton \"{:.80}\" is not finished, so nothing was stored", *job,
+             options.singleton);
+    }
+}
+
+void Intake::admit(const JobOptions& options) {
+    if (engine_.fault()) throw Failure(*engine_.fault());
+    engine_.check_disk();
+    must(engine_.runner().admit(options.queue));
+    check_runnable(options);
+    check_singleton(options);
+}
+
+void Intake::check_runnable(const JobOptions& options) {
+    must(check_enforceable(options.limits, options.scope, engine_.abilities()));
+    must(check_demand(engine_.runner().scheduler().resources(), demand_of(options)));
+}
+
+}  // namespace cgjob::daemon

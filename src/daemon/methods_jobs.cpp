@@ -1,0 +1,196 @@
+#include <algorithm>
+
+#include "cgjob/api/options.hpp"
+#include "cgjob/api/records.hpp"
+#include "cgjob/daemon/intake.hpp"
+#include "cgjob/daemon/methods.hpp"
+#include "cgjob/store/queries.hpp"
+#include "cgjob/sys/clock.hpp"
+
+// Methods that change jobs.
+namespace cgjob::daemon {
+namespace {
+
+// Says why a job cannot be acted on, or nothing if it can.
+using Objection = std::function<std::string(const store::JobSummary&)>;
+
+std::vector<JobId> actionable_jobs(Call& call, const Selector& selector, const Objection& objection) {
+    store::require_named_jobs(call.database(), selector);
+    IdSet named;
+    for (const IdRange range : selector.ids) {
+        if (range.size() == 1) named.insert(range);
+    }
+    if (selector.last) named.insert(store::last_job(call.database()));
+    std::vector<JobId> ids;
+    store::select_jobs(call.database(), selector, {}, [&](const store::JobSummary& job) {
+        const std::string reason = objection(job);
+        if (reason.empty()) ids.push_back(job.id);
+        if (!reason.empty() && named.contains(job.id)) fail(Errc::wrong_state, "job {} {}", job.id, reason);
+        return true;
+    });
+    return ids;
+}
+
+Objection unless_in(std::initializer_list<JobState> allowed, std::string_view wanted) {
+    return [states = std::set(allowed), wanted](const store::JobSummary& job) {
+        return states.contains(job.state) ? "" : fmt::format("is {}, not {}", name_of(job.state), wanted);
+    };
+}
+
+// An order to a running job is not stored, so it needs a keeper to take it now.
+template <class MakeEvent>
+void order_jobs(Call& call, const Selector& selector, const Objection& objection, MakeEvent make_event) {
+    const auto ids = actionable_jobs(call, selector, objection);
+    if (!ids.empty() && !call.engine.keeper().connected())
+        fail(Errc::unavailable, "the keeper is starting; try again");
+    for (const JobId id : ids) call.engine.step(make_event(id));
+    call.reply.write(std::uint64_t{ids.size()});
+}
+
+// A job that is being started reads as queued, but its keeper takes orders for it.
+Objection or_starting(Call& call, Objection objection) {
+    return [&call, objection = std::move(objection)](const store::JobSummary& job) {
+        return job.state == JobState::queued && call.engine.runner().active().contains(job.id)
+                   ? ""
+                   : objection(job);
+    };
+}
+
+void freeze_jobs(Call& call, bool frozen) {
+    const auto objection =
+        or_starting(call, unless_in({JobState::running, JobState::paused}, frozen ? "running" : "paused"));
+    order_jobs(call, read_selector(call.request), objection, [&](JobId id) {
+        return event::Freeze{id, frozen};
+    });
+}
+
+void signal_jobs(Call& call) {
+    const Selector selector = read_selector(call.request);
+    const int number = must(parse_signal(call.request.read<std::string>()));
+    const bool main_only = call.request.read<bool>();
+    order_jobs(call, selector,
+               unless_in({JobState::running, JobState::paused, JobState::stopping}, "running"),
+               [&](JobId id) {
+                   return event::Signal{id, number, main_only};
+               });
+}
+
+void hold_jobs(Call& call, bool held) {
+    const auto ids =
+        actionable_jobs(call, read_selector(call.request), [&](const store::JobSummary& job) -> std::string {
+            if (call.engine.runner().scheduler().room().jobs().contains(job.id)) return "";
+            return job.state == JobState::queued ? "is being started"
+                                                 : fmt::format("is {}, not queued", name_of(job.state));
+        });
+    for (const JobId id : ids) call.engine.step(event::Hold{id, held});
+    call.reply.write(std::uint64_t{ids.size()});
+}
+
+std::uint64_t cancel_selected(Call& call, const Selector& selector, CancelRequest request) {
+    store::require_named_jobs(call.database(), selector);
+    std::vector<JobId> unfinished;
+    store::select_jobs(call.database(), selector, {}, [&](const store::JobSummary& job) {
+        if (job.state != JobState::finished) unfinished.push_back(job.id);
+        return true;
+    });
+    // Dependants first, so that they read as cancelled and not as having lost their cause.
+    std::for_each(unfinished.rbegin(), unfinished.rend(), [&](JobId id) {
+        call.engine.step(event::Cancel{id, request});
+    });
+    return unfinished.size();
+}
+
+void cancel_job(Call& call) {
+    const auto id = call.request.read<JobId>();
+    if (id > max_job_id) store::no_such_job(id);
+    cancel_selected(call, {.ids = {{id, id}}}, CancelRequest::graceful);
+}
+
+void cancel_jobs(Call& call) {
+    const Selector selector = read_selector(call.request);
+    const bool now = call.request.read<bool>();
+    call.reply.write(cancel_selected(call, selector, now ? CancelRequest::now : CancelRequest::graceful));
+}
+
+void retry_jobs(Call& call) {
+    Engine& engine = call.engine;
+    IdSet ids;
+    for (const JobId id :
+         actionable_jobs(call, read_selector(call.request), [&](const store::JobSummary& job) -> std::string {
+             if (job.state != JobState::finished)
+                 return fmt::format("is {}, not finished", name_of(job.state));
+             return engine.store().spec_of(job.id)->spec.stdin_passed
+                        ? "read the standard input of `cgjob run`, which is gone; run it again"
+                        : "";
+         })) {
+        ids.insert(id);
+    }
+    engine.check_disk();
+    must(engine.runner().admit(default_queue));
+    call.reply.write(engine.store().retry(ids, sys::wall_now(), engine.stepper()));
+}
+
+void check_live_edit(Engine& engine, JobId id, const OptionTexts& given, const JobOptions& options) {
+    const std::set<std::string_view> live = {"timeout", "memory", "cpu-quota", "tasks", "nice"};
+    for (const auto& [name, words] : given) {
+        if (live.contains(name)) continue;
+        fail(Errc::wrong_state, "job {} has started, so {} cannot be changed; these can: {}", id, name,
+             fmt::join(live, ", "));
+    }
+    must(engine.runner().scheduler().resized(id, engine.runner().active().at(id).ticket, demand_of(options)));
+}
+
+void edit_job(Call& call) {
+    Engine& engine = call.engine;
+    const auto id = call.request.read<JobId>();
+    const OptionTexts given = api::read_options(call.request, job_options());
+    const auto earlier = engine.store().spec_of(id);
+    const bool active = engine.runner().active().contains(id);
+    if (!active && !engine.runner().scheduler().room().jobs().contains(id)) {
+        fail(Errc::wrong_state, "job {} is finished; `cgjob retry` queues it again", id);
+    }
+    Intake intake(engine, earlier->spec.uid);
+    store::JobGroup group = intake.prepare(overlay_options(earlier->spec.options, given), given, id);
+    const JobOptions& options = group.options;
+    store::Spec spec = earlier->spec;
+    spec.options = std::move(group.spec.options);
+    group.spec = std::move(spec);
+
+    if (given.contains("queue")) must(engine.runner().scheduler().check_queue(options.queue));
+    intake.check_runnable(options);
+    if (active) check_live_edit(engine, id, given, options);
+    if (options.singleton != earlier->options.singleton) intake.check_singleton(options);
+    if (options.key != earlier->options.key) {
+        group.commands = [&](const auto& add) {
+            add(store::read_job(call.database(), id).value().argv.words);
+        };
+        if (const auto keyed = intake.match_key(group))
+            fail(Errc::key_conflict, "job {} has that key", keyed->first);
+    }
+    const store::Amendment amendment{
+        .held = given.contains("hold") ? std::optional(options.hold) : std::nullopt,
+        .not_before = group.not_before,
+        .new_dependencies = given.contains("after-ok") || given.contains("after-end"),
+        .new_rerunnable = given.contains("rerunnable")};
+    engine.store().edit(id, group, amendment, sys::wall_now(), engine.stepper());
+}
+
+constexpr Method job_method_rows[] = {
+    {"Cancel", "t", "", "id\0", cancel_job},
+    {"CancelJobs", "a{sv}b", "t", "selector\0now\0count\0", cancel_jobs},
+    {"PauseJobs", "a{sv}", "t", "selector\0count\0", [](Call& call) { freeze_jobs(call, true); }},
+    {"ResumeJobs", "a{sv}", "t", "selector\0count\0", [](Call& call) { freeze_jobs(call, false); }},
+    {"SignalJobs", "a{sv}sb", "t", "selector\0signal\0main_only\0count\0", signal_jobs},
+    {"HoldJobs", "a{sv}", "t", "selector\0count\0", [](Call& call) { hold_jobs(call, true); }},
+    {"ReleaseJobs", "a{sv}", "t", "selector\0count\0", [](Call& call) { hold_jobs(call, false); }},
+    {"RetryJobs", "a{sv}", "t", "selector\0count\0", retry_jobs},
+    {"Edit", "ta{sv}", "", "id\0options\0", edit_job},
+};
+
+}  // namespace
+
+std::span<const Method> job_methods() {
+    return job_method_rows;
+}
+
+}  // namespace cgjob::daemon

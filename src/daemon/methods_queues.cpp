@@ -1,0 +1,98 @@
+#include "cgjob/api/options.hpp"
+#include "cgjob/api/records.hpp"
+#include "cgjob/daemon/machine.hpp"
+#include "cgjob/daemon/methods.hpp"
+
+namespace cgjob::daemon {
+namespace {
+
+std::string read_known_queue(Call& call) {
+    auto name = call.request.read<std::string>();
+    must(call.engine.runner().scheduler().check_queue(name));
+    return name;
+}
+
+void change_queue(Call& call, const std::string& name, const std::function<void(OptionTexts&)>& change) {
+    OptionTexts stored = call.engine.store().queues()[name];
+    change(stored);
+    call.engine.store().set_queue(name, stored);
+    call.engine.apply_config();
+}
+
+void set_queue(Call& call) {
+    const std::string name = must(parse_queue_name(call.request.read<std::string>()));
+    const OptionTexts given = api::read_options(call.request, queue_options());
+    const QueueSettings settings = must(resolve_options(queue_options(), given));
+    if (settings.heeds_pressure()) must(read_pressure());
+    const JobOptions defaults = must(resolve_options(job_options(), settings.defaults));
+    must(check_enforceable(defaults.limits, defaults.scope, call.engine.abilities()));
+    must(check_demand(call.engine.runner().scheduler().resources(), demand_of(defaults)));
+    change_queue(call, name, [&](OptionTexts& stored) {
+        for (const auto& [option, words] : given) stored[option] = words;
+    });
+}
+
+void reset_queue(Call& call) {
+    const std::string name = read_known_queue(call);
+    const auto options = call.request.read<std::vector<std::string>>();
+    for (const auto& option : options) must(find_option(queue_options(), option));
+    if (options.empty()) {
+        call.engine.store().forget_queue(name);
+        return call.engine.apply_config();
+    }
+    change_queue(call, name, [&](OptionTexts& stored) {
+        for (const auto& option : options) stored.erase(option);
+    });
+}
+
+void pause_queue(Call& call) {
+    const std::string name = read_known_queue(call);
+    const bool freeze = call.request.read<bool>();
+    change_queue(call, name, [&](OptionTexts& stored) {
+        stored["paused"] = {"true"};
+        if (freeze) stored["freeze"] = {"true"};
+    });
+}
+
+void resume_queue(Call& call) {
+    const std::string name = read_known_queue(call);
+    const QueueTexts& configured = call.config.current().queues;
+    change_queue(call, name, [&](OptionTexts& stored) {
+        stored.erase("freeze");
+        stored.erase("paused");
+        // A stored "false" would also overrule a pause that the config is given later.
+        if (configured.contains(name) && configured.at(name).contains("paused")) stored["paused"] = {"false"};
+    });
+}
+
+void list_queues(Call& call) {
+    auto loads = call.engine.runner().scheduler().loads();
+    QueueTexts texts =
+        merge_queues(call.config.current().queues, call.engine.store().queues(), usable_cpus());
+    for (QueueLoad& queue : loads) {
+        for (const auto& [option, words] : texts[queue.name]) {
+            if (option == "slots" || option == "paused") continue;
+            for (const auto& word : words) {
+                queue.settings.push_back(
+                    fmt::format("{}={}", option, option == "env" ? word.substr(0, word.find('=')) : word));
+            }
+        }
+    }
+    call.reply.write(loads);
+}
+
+constexpr Method queue_method_rows[] = {
+    {"SetQueue", "sa{sv}", "", "name\0settings\0", set_queue},
+    {"ResetQueue", "sas", "", "name\0settings\0", reset_queue},
+    {"PauseQueue", "sb", "", "name\0freeze\0", pause_queue},
+    {"ResumeQueue", "s", "", "name\0", resume_queue},
+    {"ListQueues", "", "aa{sv}", "queues\0", list_queues},
+};
+
+}  // namespace
+
+std::span<const Method> queue_methods() {
+    return queue_method_rows;
+}
+
+}  // namespace cgjob::daemon

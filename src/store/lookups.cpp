@@ -1,0 +1,43 @@
+#include "cgjob/store/lookups.hpp"
+
+#include <glib.h>
+
+#include "cgjob/core/packed.hpp"
+#include "cgjob/store/queries.hpp"
+#include "cgjob/store/schema.hpp"
+
+namespace cgjob::store {
+
+std::string digest_commands(const Commands& commands) {
+    const std::unique_ptr<GChecksum, void (*)(GChecksum*)> sum(g_checksum_new(G_CHECKSUM_SHA256),
+                                                               g_checksum_free);
+    commands([&](std::span<const std::string> argv) {
+        const std::string bytes = fmt::format("{}:{}", argv.size(), pack(argv));
+        g_checksum_update(sum.get(), reinterpret_cast<const guchar*>(bytes.data()),
+                          static_cast<gssize>(bytes.size()));
+    });
+    return g_checksum_get_string(sum.get());
+}
+
+std::optional<Keyed> find_keyed(Database& database, std::uint32_t uid, const std::string& key) {
+    // A graph's job has a key of its own, where all the jobs of a map share one.
+    auto row = database.query(
+        "SELECT batch, min(jobs.id), max(jobs.id), command_digest FROM specs JOIN jobs ON spec = specs.id"
+        " WHERE uid = ? AND key = ? GROUP BY key",
+        uid, key);
+    if (!row.next()) return std::nullopt;
+    Keyed keyed;
+    row.read(keyed.receipt.batch, keyed.receipt.first);
+    keyed.receipt.count = IdRange{keyed.receipt.first, row.get<JobId>()}.size();
+    row.read(keyed.command_digest);
+    return keyed;
+}
+
+std::optional<JobId> find_singleton(Database& database, std::uint32_t uid, const std::string& name) {
+    return database.value<JobId>(
+        "SELECT jobs.id FROM specs CROSS JOIN jobs INDEXED BY jobs_by_spec ON spec = specs.id"
+        " WHERE uid = ? AND singleton = ? AND phase != ?",
+        uid, name, Phase::finished);
+}
+
+}  // namespace cgjob::store
