@@ -1,0 +1,113 @@
+#include "core/simulation_keeper.hpp"
+
+#include "cgjob/core/overloaded.hpp"
+
+namespace cgjob::simulation {
+namespace {
+
+// Apart from `judge`, which is among the things on trial.
+Result true_outcome(StopCause cause, int exit_code) {
+    if (cause == StopCause::none) return exit_code == 0 ? Result::success : Result::failure;
+    if (cause == StopCause::cancel) return Result::cancelled;
+    return cause == StopCause::timeout ? Result::timeout : Result::interrupted;
+}
+
+}  // namespace
+
+void FakeKeeper::tell(Event report) {
+    old_reports.push_back(report);
+    repeat(std::move(report));
+}
+
+void FakeKeeper::repeat(Event report) {
+    if (connected_) outbox.push_back(std::move(report));
+}
+
+void FakeKeeper::connect() {
+    connected_ = true;
+    closing_.reset();
+    report::Greeting greeting{.keeper = id_};
+    for (const auto& [id, ended] : results_) greeting.attempts.push_back(id);
+    for (const auto& [id, attempt] : attempts_) greeting.attempts.push_back(id);
+    repeat(std::move(greeting));
+    for (const auto& [id, attempt] : attempts_) {
+        if (!attempt.adopted) repeat(report::Started{.id = id});
+        if (attempt.cause != StopCause::none) repeat(report::Signalled{.id = id});
+    }
+    for (const auto& [id, ended] : results_) repeat(ended);
+}
+
+void FakeKeeper::disconnect() {
+    connected_ = false;
+    inbox.clear();
+    outbox.clear();
+}
+
+void FakeKeeper::obey(const Order& order) {
+    std::visit(
+        Overloaded{[&](const order::Start& start) {
+                       if (attempts_.contains(start.id) || results_.contains(start.id)) return;
+                       world_->start(start.id);
+                       attempts_[start.id] = {};
+                       tell(report::Started{.id = start.id});
+                   },
+                   [&](const order::Stop& stop) {
+                       if (!attempts_.contains(stop.id)) return;
+                       require(stop.cause == StopCause::cancel && world_->jobs.at(stop.id.job).cancel_asked,
+                               "an attempt was stopped unasked", stop.id);
+                       begin_stop(stop.id, stop.cause);
+                   },
+                   [&](const order::Forget& forget) {
+                       results_.erase(forget.id);
+                       saved_.erase(forget.id);
+                   },
+                   [](const order::DropInput&) {},
+                   [&](const order::Close& close) {
+                       closing_ = closing_.value_or(close.deadline).tightened(close.deadline);
+                   }},
+        order);
+}
+
+void FakeKeeper::begin_stop(AttemptId id, StopCause cause) {
+    if (is_stopping(id)) return;
+    attempts_.at(id).cause = cause;
+    tell(report::Signalled{.id = id});
+}
+
+void FakeKeeper::end(AttemptId id, int exit_code) {
+    const Attempt attempt = attempts_.extract(id).mapped();
+    world_->end(id, true_outcome(attempt.cause, exit_code));
+    report::Ended ended{.id = id, .ending = {.cause = attempt.cause}};
+    if (!attempt.adopted) ended.ending.exit_code = exit_code;
+    results_[id] = ended;
+    tell(std::move(ended));
+}
+
+void FakeKeeper::pass_time(MonoTime now) {
+    if (!closing_ || !closing_->interrupt_at || now < *closing_->interrupt_at) return;
+    for (const auto& [id, attempt] : attempts_) begin_stop(id, StopCause::runner_stop);
+}
+
+void FakeKeeper::save_results() {
+    saved_ = results_;
+}
+
+void FakeKeeper::die() {
+    disconnect();
+    world_->lost_keepers.insert(id_);
+    for (const auto& [id, ended] : results_) {
+        if (!saved_.contains(id)) world_->runs.at(id).witness_lost = true;
+    }
+    ++id_.value;
+    closing_.reset();
+    results_ = saved_;
+    for (auto& [id, attempt] : attempts_) attempt = {.cause = StopCause::keeper_lost, .adopted = true};
+}
+
+void FakeKeeper::lose_power() {
+    for (const auto& [id, attempt] : attempts_) world_->end(id, Result::interrupted);
+    attempts_.clear();
+    die();
+}
+
+}  // namespace cgjob::simulation
