@@ -115,10 +115,17 @@ TEST(CommandTemplate, UnderAShellFollowsQuotesAcrossWordsAndForEveryPlaceholder)
 }
 
 TEST(CommandTemplate, UnderAShellNeverAppendsTheInputAsACommandOfItsOwn) {
-    for (const char* script :
-         {"true;", "true\n", "true ; \n", "true &", "true;\n# done\ntrue &&", "true |"}) {
+    for (const char* script : {"true;", "true\n", "true ; \n"}) {
         EXPECT_EQ(shell_output({script}, "ls").find("file"), std::string::npos) << script;
     }
+    for (const std::string script : {"true &", "true;\n# done\ntrue &&", "true |"}) {
+        EXPECT_THROW(CommandTemplate(std::array{script}, true), Failure) << script;
+    }
+}
+
+TEST(CommandTemplate, UnderAShellRefusesWhatItCannotKeepAsText) {
+    EXPECT_THROW(CommandTemplate(std::array<std::string, 1>{"cat <<END\n{}\nEND"}, true), Failure);
+    EXPECT_THROW(shell_output({"echo $(( {} ))"}, "a[$(ls)]"), Failure);
 }
 
 TEST(CommandTemplate, UnderAShellIsNotMisledByAQuoteInAComment) {

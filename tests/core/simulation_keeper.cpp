@@ -45,26 +45,31 @@ void FakeKeeper::disconnect() {
 
 void FakeKeeper::obey(const Order& order) {
     std::visit(
-        Overloaded{[&](const order::Start& start) {
-                       if (attempts_.contains(start.id) || results_.contains(start.id)) return;
-                       world_->start(start.id);
-                       attempts_[start.id] = {};
-                       tell(report::Started{.id = start.id});
-                   },
-                   [&](const order::Stop& stop) {
-                       if (!attempts_.contains(stop.id)) return;
-                       require(stop.cause == StopCause::cancel && world_->jobs.at(stop.id.job).cancel_asked,
-                               "an attempt was stopped unasked", stop.id);
-                       begin_stop(stop.id, stop.cause);
-                   },
-                   [&](const order::Forget& forget) {
-                       results_.erase(forget.id);
-                       saved_.erase(forget.id);
-                   },
-                   [](const order::DropInput&) {},
-                   [&](const order::Close& close) {
-                       closing_ = closing_.value_or(close.deadline).tightened(close.deadline);
-                   }},
+        Overloaded{
+            [&](const order::Start& start) {
+                if (attempts_.contains(start.id) || results_.contains(start.id)) return;
+                world_->start(start.id);
+                attempts_[start.id] = {};
+                tell(report::Started{.id = start.id});
+            },
+            [&](const order::Stop& stop) {
+                if (!attempts_.contains(stop.id)) return;
+                require(stop.cause == StopCause::cancel && world_->jobs.at(stop.id.job).cancel_asked,
+                        "an attempt was stopped unasked", stop.id);
+                begin_stop(stop.id, stop.cause);
+            },
+            [&](const order::Forget& forget) {
+                results_.erase(forget.id);
+                saved_.erase(forget.id);
+            },
+            [](const order::DropInput&) {}, [](const order::Adjust&) {},
+            [](const order::Freeze& freeze) { require(false, "an attempt was frozen unasked", freeze.id); },
+            [](const order::Signal& signal) {
+                require(false, "an attempt was signalled unasked", signal.id);
+            },
+            [&](const order::Close& close) {
+                closing_ = closing_.value_or(close.deadline).tightened(close.deadline);
+            }},
         order);
 }
 

@@ -49,6 +49,10 @@ private:
     void write(const change::AttemptEnded& ended);
     void write(const change::Requeued& requeued);
     void write(const change::Finished& finished);
+    template <class Other>
+    static void write(const Other&) {
+        require(false, "a change that nothing in these histories asks for", {});
+    }
 
     World* world_;
     Rows rows_;

@@ -35,8 +35,10 @@ void World::check_result(AttemptId id, Result result) const {
     require(!alive.contains(id), "an attempt has a result while it is alive", id);
     const Run& run = runs.at(id);
     if (run.started) {
-        require(result == run.outcome || (run.witness_lost && result == Result::interrupted),
-                "a result is not what happened", id);
+        const bool cut_short =
+            result == Result::interrupted || (result == Result::cancelled && jobs.at(id.job).cancel_asked);
+        const bool fate_unknown = run.witness_lost || run.outcome == Result::interrupted;
+        require(result == run.outcome || (fate_unknown && cut_short), "a result is not what happened", id);
     } else if (result == Result::cancelled) {
         require(jobs.at(id.job).cancel_asked, "an attempt was cancelled unasked", id);
     } else {

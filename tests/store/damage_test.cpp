@@ -50,7 +50,7 @@ protected:
             EXPECT_TRUE(id > finished_count || job(id).result == Result::failure) << id;
         }
         for (const auto& [id, ticket] : recovered().queued) {
-            EXPECT_EQ(unpack(store().launch_for({JobId{id}, 1}).environment).at(0), "MARK=environment");
+            EXPECT_EQ(unpack(store().launch_for({JobId{id}, 1}, {}).environment).at(0), "MARK=environment");
         }
         EXPECT_GT(store().next_job().value, job_count);
         return ids.size();

@@ -77,7 +77,7 @@ TEST_F(FirstVersionStore, GivesBackItsUnfinishedJobs) {
     EXPECT_EQ(active.at(13).ticket, (Ticket{.queue = "default", .attempts = 1, .reruns_left = 3}));
     EXPECT_EQ(active.at(16).cancel, CancelRequest::graceful);
 
-    const Launch launch = store().launch_for({JobId{14}, 1});
+    const Launch launch = store().launch_for({JobId{14}, 1}, {});
     EXPECT_EQ(unpack(launch.environment),
               (Words{"PATH=/usr/bin:/bin", "GREETING=hello", "EXTRA=1", "CGJOB_ID=14", "CGJOB_ATTEMPT=1"}));
     EXPECT_EQ(launch.umask, 027U);

@@ -37,13 +37,13 @@ protected:
     // Other than one command is a batch.
     store::Receipt submit(const std::vector<Words>& commands, const OptionTexts& options = {},
                           const std::string& token = "") {
-        const store::Submission submission{.spec = {.options = options, .uid = uid},
-                                           .is_batch = commands.size() != 1,
-                                           .token = token,
-                                           .commands = [&](const auto& add) {
-                                               for (const Words& argv : commands) add(argv);
-                                           }};
-        return store().add(submission, must(resolve_options(job_options(), options)), now).first;
+        const store::JobGroup group{.spec = {.options = options, .uid = uid},
+                                    .options = must(resolve_options(job_options(), options)),
+                                    .commands = [&](const auto& add) {
+                                        for (const Words& argv : commands) add(argv);
+                                    }};
+        return store().add({.groups = {group}, .is_batch = commands.size() != 1, .uid = uid, .token = token},
+                           now, [](const Event&) {});
     }
 
     store::Receipt submit_many(std::size_t count, const OptionTexts& options = {}) {

@@ -23,7 +23,7 @@ TEST_F(Submissions, ComeBackByteForByte) {
     EXPECT_EQ(job(1).cwd.bytes, "/\xff=x");
     EXPECT_EQ(job(1).name, "día");
     EXPECT_EQ(job(1).submitted_at, now);
-    const Launch launch = store().launch_for({JobId{1}, 1});
+    const Launch launch = store().launch_for({JobId{1}, 1}, {});
     EXPECT_EQ(unpack(launch.argv), argv);
     EXPECT_EQ(unpack(launch.environment), (Words{"A=\xfe", "CGJOB_ID=1", "CGJOB_ATTEMPT=1"}));
 }
@@ -68,7 +68,7 @@ TEST_F(Submissions, ShareOneCopyOfAnEnvironment) {
     commit_and_close();
     EXPECT_EQ(occurrences("SHARED=marker", test::bytes_of(path)), 1);
     for (const JobId id : {JobId{500}, JobId{501}}) {
-        EXPECT_EQ(unpack(store().launch_for({id, 1}).environment).at(0), "SHARED=marker");
+        EXPECT_EQ(unpack(store().launch_for({id, 1}, {}).environment).at(0), "SHARED=marker");
     }
 }
 
@@ -115,9 +115,13 @@ TEST_F(Recovery, GivesBackEachUnfinishedJobAsItStood) {
     commit_and_close();
 
     const auto [queued, active] = recovered();
-    EXPECT_EQ(queued, (std::map<std::uint64_t, Ticket>{{5, {.queue = "q", .attempts = 1, .reruns_left = 2}},
-                                                       {6, {.queue = "q", .reruns_left = most_reruns}},
-                                                       {7, {.queue = "default", .rm = true}}}));
+    EXPECT_EQ(
+        queued,
+        (std::map<std::uint64_t, Ticket>{
+            {5,
+             {.queue = "q", .attempts = 1, .reruns_left = 2, .rerunnable = true, .retry = {.backoff = 1s}}},
+            {6, {.queue = "q", .reruns_left = most_reruns, .rerunnable = true, .retry = {.backoff = 1s}}},
+            {7, {.queue = "default", .rm = true, .retry = {.backoff = 1s}}}}));
     ASSERT_EQ(active.size(), 3U);
     EXPECT_EQ(active.at(2).stage, ActiveAttempt::Stage::assigned);
     EXPECT_EQ(active.at(2).keeper, KeeperId{UINT64_MAX});
@@ -145,7 +149,7 @@ TEST_F(Erasure, TakesOnlyFinishedJobsAndKeepsWhatOthersShare) {
     commit_and_close();
     EXPECT_EQ(selected({{"batch", {"1"}}}), (Ids{2, 3, 4}));
     EXPECT_EQ(output(2).frames, "kept");
-    EXPECT_EQ(unpack(store().launch_for({JobId{4}, 1}).environment).at(0), "A=1");
+    EXPECT_EQ(unpack(store().launch_for({JobId{4}, 1}, {}).environment).at(0), "A=1");
     EXPECT_TRUE(is_error(thrown_by([&] { output(1); }), Errc::no_such_job));
 }
 
@@ -171,11 +175,11 @@ TEST_F(Erasure, LeavesNoByteOfACommandItsEnvironmentOrItsOutput) {
 
 TEST_F(Erasure, DoesNotPassAnErasedJobsOptionsToTheNext) {
     submit_many(1, {{"cwd", {"/old"}}});
-    ASSERT_EQ(store().launch_for({JobId{1}, 1}).cwd, "/old");
+    ASSERT_EQ(store().launch_for({JobId{1}, 1}, {}).cwd, "/old");
     run(1);
     erase({1});
     submit_many(1, {{"cwd", {"/new"}}});
-    EXPECT_EQ(store().launch_for({JobId{2}, 1}).cwd, "/new");
+    EXPECT_EQ(store().launch_for({JobId{2}, 1}, {}).cwd, "/new");
 }
 
 }  // namespace cgjob::store::submission_test

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "cgjob/core/runner.hpp"
+#include "cgjob/store/store.hpp"
+
+namespace cgjob::workload {
+
+// A Runner over a real store, with a keeper that runs nothing and ends an attempt when the test says so.
+class Bench {
+public:
+    Bench(Queues queues, Resources resources);
+
+    // More than one is a batch. `delay` counts from now.
+    IdRange submit(const OptionTexts& options, std::uint64_t count = 1, std::optional<Duration> delay = {});
+    void step(Event event);
+    // Returns the jobs that started.
+    std::vector<JobId> end_turn();
+    void exit(JobId job, int code);
+    void retry(JobId job);
+    // Forgets all but the store.
+    void restart();
+
+    [[nodiscard]] const Runner& runner() const { return runner_; }
+    store::Store& store() { return store_; }
+    JobRecord record(JobId job);
+
+    WallTime now{1'800'000'000s};
+    std::vector<IdleQueue> idle_queues;
+
+private:
+    store::Store::Tell stepper();
+
+    Queues queues_;
+    Resources resources_;
+    store::Store store_;
+    Lifecycle lifecycle_;
+    Runner runner_{lifecycle_};
+    std::vector<JobId> started_;
+};
+
+}  // namespace cgjob::workload
