@@ -7,7 +7,7 @@ find_package(nlohmann_json REQUIRED)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd>=252)
 pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0>=2.72)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
-pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+pkg_check_modules(toml REQUIRED tomlplusplus)
 pkg_check_modules(smartcols REQUIRED IMPORTED_TARGET smartcols)
 
 # The build tree has the layout of an installation, so that the programs find each other in both.
@@ -42,10 +42,12 @@ add_layer(sys PUBLIC cgjob_core PkgConfig::systemd PkgConfig::glib)
 add_layer(api PUBLIC cgjob_sys)
 add_layer(wire PUBLIC cgjob_sys)
 add_layer(store PUBLIC cgjob_sys PkgConfig::sqlite)
-add_layer(config PUBLIC cgjob_sys PRIVATE PkgConfig::toml)
+add_layer(config PUBLIC cgjob_sys)
+# toml++ is compiled in from its headers, as each shared library adds to the time that cgjob takes to start.
+target_include_directories(cgjob_config SYSTEM PUBLIC ${toml_INCLUDE_DIRS})
 add_layer(daemon PUBLIC cgjob_api cgjob_config cgjob_store cgjob_wire)
 add_layer(keeper PUBLIC cgjob_wire Threads::Threads)
-add_layer(cli PUBLIC cgjob_api PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::smartcols)
+add_layer(cli PUBLIC cgjob_api cgjob_config PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::smartcols)
 
 add_program(cgjobd daemon)
 add_program(cgjob-keeper keeper)

@@ -62,9 +62,9 @@ void Client::sleep_until(std::optional<MonoTime> until) {
     if (queued == 0 && events > 0) await_fd(sd_bus_get_fd(bus_->get()), static_cast<short>(events), until);
 }
 
-News Client::await_news() {
+News Client::await_news(std::optional<MonoTime> until) {
     check_deadline();
-    if (news_.empty() && !stopped_) sleep_until(std::nullopt);
+    if (news_.empty() && !stopped_) sleep_until(until);
     read_signals();
     return std::exchange(news_, {});
 }

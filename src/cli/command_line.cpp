@@ -10,9 +10,25 @@ namespace cgjob::cli {
 namespace {
 
 // Of verbs that share their first word, the first is what that word alone means.
-constexpr std::array all_verbs = {&submit_verb,     &run_verb,       &map_verb,    &list_verb,    &show_verb,
-                                  &log_verb,        &wait_verb,      &cancel_verb, &events_verb,  &clean_verb,
-                                  &queue_list_verb, &queue_set_verb, &reload_verb, &shutdown_verb};
+constexpr std::array all_verbs = {
+    &submit_verb,      &run_verb,         &map_verb,          &apply_verb,      &list_verb,
+    &show_verb,        &log_verb,         &wait_verb,         &events_verb,     &cancel_verb,
+    &signal_verb,      &pause_verb,       &resume_verb,       &hold_verb,       &release_verb,
+    &edit_verb,        &retry_verb,       &clean_verb,        &queue_list_verb, &queue_set_verb,
+    &queue_reset_verb, &queue_pause_verb, &queue_resume_verb, &reload_verb,     &shutdown_verb};
+
+// What the users of other queues are used to typing.
+struct Alias {
+    std::string_view name;
+    const Verb* verb;
+    std::string_view flag;
+};
+
+constexpr Alias aliases[] = {{"add", &submit_verb},
+                             {"status", &list_verb},
+                             {"kill", &cancel_verb},
+                             {"rm", &clean_verb},
+                             {"follow", &log_verb, "--follow"}};
 
 constexpr Flag common_flag_rows[] = {
     {"system", 0, "", "Use the system's runner; the default for root"},
@@ -38,6 +54,7 @@ std::string general_help() {
            "  -h, --help    Describe a verb, with examples\n"
            "  --version     Print the version\n\n"
            "Without a verb, cgjob lists. An ID may also be a range such as 3-9, or \"last\".\n"
+           "add, status, kill, rm and follow stand for submit, list, cancel, clean and log -f.\n"
            "cgjob's own errors exit with 125.\n";
 }
 
@@ -46,6 +63,11 @@ const Verb& take_verb(std::vector<std::string>& words, std::vector<std::string>:
     if (at == words.end() || at->starts_with('-')) return list_verb;
     std::string name = std::move(*at);
     at = words.erase(at);
+    for (const Alias& alias : aliases) {
+        if (alias.name != name) continue;
+        if (!alias.flag.empty()) words.emplace(at, alias.flag);
+        return *alias.verb;
+    }
 
     const auto group = std::ranges::find_if(
         all_verbs, [prefix = name + ' '](const Verb* verb) { return verb->name.starts_with(prefix); });

@@ -42,9 +42,9 @@ void warn(std::string_view text) {
     }
 }
 
-std::optional<TerminalSize> terminal_size() {
+std::optional<TerminalSize> terminal_size(Stream stream) {
     winsize size{};
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) < 0) return std::nullopt;
+    if (ioctl(fd_of(stream), TIOCGWINSZ, &size) < 0) return std::nullopt;
     // A serial line, or a terminal that was just made, has no size.
     return TerminalSize{size.ws_col != 0 ? size.ws_col : 80U, size.ws_row != 0 ? size.ws_row : 24U};
 }

@@ -8,6 +8,10 @@
 namespace cgjob::cli {
 
 void Foreground::cancel(bool now) {
+    if (!own_) {
+        if (write_failure_) std::rethrow_exception(write_failure_);
+        fail(Errc::failed, "interrupted; what was submitted earlier under this key goes on");
+    }
     client_.call("CancelJobs", selector_of(std::span(&jobs_, 1)), now);
 }
 

@@ -30,12 +30,16 @@ std::string_view unforeseen_ending(Result result) {
 
 }  // namespace
 
+int exit_status_of(const JobRecord& job) {
+    return exit_status(job.result.value(), job.exit_code,
+                       job.signal ? std::optional(job.signal->value) : std::nullopt);
+}
+
 JobExit job_exit(Client& client, const Watcher& watcher) {
     if (watcher.all_succeeded()) return {};
     const JobRecord job = get_job(client, watcher.selected().front().id);
     if (!job.result) fail(Errc::failed, "job {0} is in the queue again; see cgjob show {0}", job.id);
-    JobExit ended{exit_status(*job.result, job.exit_code,
-                              job.signal ? std::optional(job.signal->value) : std::nullopt)};
+    JobExit ended{exit_status_of(job)};
     if (const auto ending = unforeseen_ending(*job.result); !ending.empty()) {
         const std::string detail = job.detail.value_or("");
         ended.explanation = fmt::format("job {} {}{}{}", job.id, ending, detail.empty() ? "" : ": ", detail);

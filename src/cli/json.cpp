@@ -36,10 +36,13 @@ Json json_value(const ExactPath& path) {
     return json_value(path.bytes);
 }
 
+Json json_value(const std::vector<std::string>& words) {
+    Json array = Json::array();
+    for (const auto& word : words) array.push_back(json_value(word));
+    return array;
+}
 Json json_value(const ExactWords& argv) {
-    Json words = Json::array();
-    for (const auto& word : argv.words) words.push_back(json_value(word));
-    return words;
+    return json_value(argv.words);
 }
 
 Json json_value(WallTime time) {
@@ -96,6 +99,11 @@ std::string queues_json(std::span<const QueueLoad> queues) {
                              [&](const char* name, const auto& value) { object[name] = json_value(value); });
     }
     return ascii_line(array);
+}
+
+std::string named_job_json(const std::string& name, std::optional<JobId> id,
+                           std::optional<std::uint64_t> batch) {
+    return ascii_line({{"name", json_value(name)}, {"id", json_value(id)}, {"batch", json_value(batch)}});
 }
 
 std::string numbers_json(std::initializer_list<std::pair<const char*, std::uint64_t>> fields) {

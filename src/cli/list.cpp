@@ -26,6 +26,13 @@ std::string state_cell(const JobRecord& job) {
     return std::string(name_of(job.state));
 }
 
+// What a job says of itself comes first, as the end of the cell may be cut.
+std::string command_cell(const JobRecord& job) {
+    const std::string command = quoted_command(job.argv.words);
+    const bool has_status = job.status_text && !job.status_text->empty();
+    return has_status ? fmt::format("[{}] {}", *job.status_text, command) : command;
+}
+
 void print_jobs(Table& table, const std::vector<JobRecord>& jobs) {
     const WallTime now = sys::wall_now();
     std::vector<Table::Row> rows;
@@ -34,7 +41,7 @@ void print_jobs(Table& table, const std::vector<JobRecord>& jobs) {
         const auto time = running_time(job, now);
         rows.push_back({fmt::to_string(job.id.value), state_cell(job), job.queue, job.name.value_or("-"),
                         job.started_at ? brief_time(*job.started_at, now) : "-",
-                        time ? human_duration(*time) : "-", quoted_command(job.argv.words)});
+                        time ? human_duration(*time) : "-", command_cell(job)});
     }
     table.print_rows(rows);
 }

@@ -17,6 +17,9 @@ int main(int argc, char** argv) {
         sys::reset_signals();
         std::raise(SIGPIPE);
         return 128 + SIGPIPE;
+    } catch (const Failure& failure) {
+        cli::warn(failure.what());
+        return failure.code() == Errc::singleton_busy ? cli::singleton_busy_status : cli::own_error_status;
     } catch (const std::exception& error) {
         cli::warn(error.what());
         return cli::own_error_status;

@@ -1,8 +1,10 @@
 #include "cgjob/cli/client.hpp"
 #include "cgjob/cli/console.hpp"
 #include "cgjob/cli/json.hpp"
+#include "cgjob/cli/state_change.hpp"
 #include "cgjob/cli/table.hpp"
 #include "cgjob/cli/verb.hpp"
+#include "cgjob/core/queue_settings.hpp"
 #include "cgjob/sys/text.hpp"
 
 namespace cgjob::cli {
@@ -10,8 +12,30 @@ namespace {
 
 constexpr TableFlags queue_flags{"Queue settings", rows_of<queue_options>, add_to<queue_options>};
 
-constexpr Column queue_columns[] = {
-    {"QUEUE", false, 0.5}, {"SLOTS", true}, {"RUNNING", true}, {"QUEUED", true}};
+constexpr Column queue_columns[] = {{"QUEUE", false, 0.25}, {"SLOTS", true}, {"RUNNING", true},
+                                    {"QUEUED", true},       {"STATE"},       {"SETTINGS", false, 0.3}};
+
+constexpr Flag queue_pause_flags[] = {{"freeze", 0, "", "Pause its running jobs too"}};
+
+// Without those that have a column of their own.
+std::string settings_cell(std::vector<std::string> settings) {
+    std::erase_if(settings, [](const std::string& setting) {
+        return setting.starts_with("slots=") || setting.starts_with("paused=");
+    });
+    return settings.empty() ? "-" : fmt::format("{}", fmt::join(settings, ", "));
+}
+
+std::string checked_queue_name(const std::string& word) {
+    if (!sys::is_bus_text(word))
+        fail(Errc::invalid_argument, "the queue's name \"{}\" is not UTF-8 text", word);
+    return must(parse_queue_name(word));
+}
+
+std::string named_or_default_queue(const Invocation& invocation) {
+    if (invocation.operands.size() > 1) fail(Errc::invalid_argument, "give one queue at a time");
+    return invocation.operands.empty() ? std::string(default_queue)
+                                       : checked_queue_name(invocation.operands.front());
+}
 
 int list_queues(const Invocation& invocation) {
     const auto queues = Client(invocation.instance).call("ListQueues").read<std::vector<QueueLoad>>();
@@ -23,7 +47,8 @@ int list_queues(const Invocation& invocation) {
     rows.reserve(queues.size());
     for (const QueueLoad& queue : queues) {
         rows.push_back({queue.name, fmt::to_string(queue.slots), fmt::to_string(queue.running),
-                        fmt::to_string(queue.queued)});
+                        fmt::to_string(queue.queued), queue.paused ? "paused" : "active",
+                        settings_cell(queue.settings)});
     }
     Table(queue_columns).print_rows(rows);
     return 0;
@@ -33,10 +58,34 @@ int set_queue(const Invocation& invocation) {
     if (invocation.operands.size() != 1) {
         fail(Errc::invalid_argument, "queue set needs one name, as in: cgjob queue set default --slots 4");
     }
-    const std::string name = must(parse_queue_name(invocation.operands.front()));
-    if (!sys::is_bus_text(name))
-        fail(Errc::invalid_argument, "the queue's name \"{}\" is not UTF-8 text", name);
+    const std::string name = checked_queue_name(invocation.operands.front());
     Client(invocation.instance, Launch::if_stopped).call("SetQueue", name, invocation.options);
+    return 0;
+}
+
+int reset_queue(const Invocation& invocation) {
+    if (invocation.operands.empty()) {
+        fail(Errc::invalid_argument, "queue reset needs a name, as in: cgjob queue reset default slots");
+    }
+    const std::string name = checked_queue_name(invocation.operands.front());
+    const std::vector settings(invocation.operands.begin() + 1, invocation.operands.end());
+    for (const auto& setting : settings) must(find_option(queue_options(), setting));
+    Client(invocation.instance, Launch::if_stopped).call("ResetQueue", name, settings);
+    return 0;
+}
+
+int pause_queue(const Invocation& invocation) {
+    const std::string name = named_or_default_queue(invocation);
+    const bool freeze = invocation.has("freeze");
+    Client client(invocation.instance, Launch::if_stopped);
+    if (freeze) client.follow();
+    client.call("PauseQueue", name, freeze);
+    if (freeze) StateChange(client, {{"queue", {name}}}, JobState::running).await();
+    return 0;
+}
+
+int resume_queue(const Invocation& invocation) {
+    Client(invocation.instance, Launch::if_stopped).call("ResumeQueue", named_or_default_queue(invocation));
     return 0;
 }
 
@@ -53,10 +102,40 @@ const Verb queue_set_verb{
     .name = "queue set",
     .usage = "NAME",
     .summary = "Make a queue, or change its settings",
-    .examples = "  cgjob queue set downloads --slots 3",
+    .examples =
+        "  cgjob queue set downloads --slots 3 --retries 2\n"
+        "  cgjob queue set default --on-idle 'notify-send \"$CGJOB_FAILED of $CGJOB_TOTAL failed\"'",
     .operands = Operands::words,
     .table = &queue_flags,
     .run = set_queue,
+};
+
+const Verb queue_reset_verb{
+    .name = "queue reset",
+    .usage = "NAME [SETTING...]",
+    .summary = "Forget what queue set has stored, so that the config applies again",
+    .examples = "  cgjob queue reset default slots",
+    .operands = Operands::words,
+    .run = reset_queue,
+};
+
+const Verb queue_pause_verb{
+    .name = "queue pause",
+    .usage = "[NAME]",
+    .summary = "Start no more jobs of this queue, or of the default one",
+    .examples = "  cgjob queue pause --freeze renders",
+    .operands = Operands::words,
+    .flags = queue_pause_flags,
+    .run = pause_queue,
+};
+
+const Verb queue_resume_verb{
+    .name = "queue resume",
+    .usage = "[NAME]",
+    .summary = "Let a paused queue go on",
+    .examples = "  cgjob queue resume renders",
+    .operands = Operands::words,
+    .run = resume_queue,
 };
 
 }  // namespace cgjob::cli

@@ -6,6 +6,7 @@
 #include "cgjob/cli/interrupts.hpp"
 #include "cgjob/cli/job_exit.hpp"
 #include "cgjob/cli/output_follower.hpp"
+#include "cgjob/cli/selection.hpp"
 #include "cgjob/cli/submission.hpp"
 
 namespace cgjob::cli {
@@ -32,9 +33,12 @@ int run_job(const Invocation& invocation) {
     catch_interrupts();
     const JobId id = submission.send(client, invocation.options.contains("stdin") ? sys::Fd() : take_stdin());
 
-    Watcher watcher(client, IdRange{id, id});
-    Foreground foreground(client, {id, id});
-    OutputFollower output(client, {id, 0}, foreground.sink());
+    Watcher watcher(client, {id, id}, submission.keyed());
+    const bool own = submission.made(client, id);
+    Foreground foreground(client, {id, id}, own);
+    OutputFollower output(client, {id, own ? 0 : get_job(client, id).attempt}, foreground.sink());
+    // Events that came before a watch of its own are not told again.
+    if (submission.keyed()) output.advance({.finished = watcher.finished().ranges(), .events_missed = true});
     while (!watcher.done()) {
         foreground.heed_interrupts();
         const Progress progress = watcher.next();

@@ -49,23 +49,27 @@ std::string shown(const std::optional<T>& value) {
     return value ? shown(*value) : "";
 }
 
+std::string shown_figure(std::string_view field, std::uint64_t figure) {
+    if (field.ends_with("_usec")) return human_duration(Duration(figure));
+    return field.ends_with("_bytes") || field == "memory_peak" ? human_size(figure) : shown(figure);
+}
+
 // Follows the record's own list of fields, so that a new one shows without more ado.
 std::string describe_job(const JobRecord& job) {
     std::string text;
     const auto add = [&](std::string_view field, const std::string& value) {
-        if (field.ends_with("_at")) field.remove_suffix(3);
+        for (const std::string_view unit : {"_at", "_usec", "_bytes"}) {
+            if (field.ends_with(unit)) field.remove_suffix(unit.size());
+        }
         std::string label(field);
         std::ranges::replace(label, '_', ' ');
         if (!value.empty()) text += fmt::format("{:<13}{}\n", label, sys::printable(value));
     };
-    for_each_field(job, [&](std::string_view field, const auto& value) {
-        if (field == "cpu_usec") {
-            add("run time", shown(running_time(job, sys::wall_now())));
-            if (job.usage.cpu_usec) add("cpu time", human_duration(Duration(*job.usage.cpu_usec)));
-        } else if (field == "memory_peak") {
-            if (job.usage.memory_peak) add(field, human_size(*job.usage.memory_peak));
-        } else if (const std::string told = shown(value);
-                   told != "0" || (field != "leftovers" && field != "attempt")) {
+    for_each_field(job, [&]<class T>(std::string_view field, const T& value) {
+        if (field == "cpu_usec") add("run time", shown(running_time(job, sys::wall_now())));
+        if constexpr (std::is_same_v<T, std::optional<std::uint64_t>>) {
+            if (value) add(field == "cpu_usec" ? "cpu time" : field, shown_figure(field, *value));
+        } else if (const std::string told = shown(value); told != "0" || field == "exit_code") {
             add(field == "argv" ? "command" : field, told);
         }
     });

@@ -8,7 +8,9 @@
 #include <cstdlib>
 #include <memory>
 
+#include "cgjob/cli/selection.hpp"
 #include "cgjob/core/job_options.hpp"
+#include "cgjob/sys/clock.hpp"
 
 namespace cgjob::cli {
 namespace {
@@ -29,13 +31,6 @@ std::string current_folder() {
              sys::SystemFailure(errno, "find the current folder").what());
     }
     return path.get();
-}
-
-// Not normalised, since ".." after a symbolic link is the kernel's to resolve.
-std::string absolute_path(const std::string& path) {
-    if (path.starts_with('/')) return path;
-    const std::string folder = current_folder();
-    return path.empty() || path == "." ? folder : fmt::format("{}/{}", folder == "/" ? "" : folder, path);
 }
 
 std::string current_umask() {
@@ -64,18 +59,39 @@ std::string random_token() {
 
 const TableFlags job_flags{"Job options", rows_of<job_options>, add_job_option};
 
-Submission::Submission(const Invocation& invocation)
-    : command_(api::as_bytes(invocation.operands)), options_(invocation.options), token_(random_token()) {
-    if (invocation.operands.empty()) fail(Errc::invalid_argument, "the command is empty; give one after --");
-    must(check_command(invocation.operands));
-    const JobOptions given = must(resolve_options(job_options(), options_));
-    options_["cwd"] = {absolute_path(given.cwd)};
-    if (!given.stdin_path.empty()) options_["stdin"] = {absolute_path(given.stdin_path)};
-    options_.insert({"umask", {current_umask()}});
-    if (!given.clean_env) options_["environment"] = current_environment();
+// Not normalised, since ".." after a symbolic link is the kernel's to resolve.
+std::string absolute_path(const std::string& path) {
+    if (path.starts_with('/')) return path;
+    const std::string folder = current_folder();
+    return path.empty() || path == "." ? folder : fmt::format("{}/{}", folder == "/" ? "" : folder, path);
 }
 
-void Submission::write_options(sys::Message& request, const sys::Fd& input) const {
+OptionTexts anchored(OptionTexts options) {
+    for (auto& [name, words] : options) {
+        if (name == "cwd" || name == "stdin") words = {absolute_path(words.front())};
+    }
+    return options;
+}
+
+Submission::Submission(OptionTexts options) : options_(std::move(options)), token_(random_token()) {
+    options_.insert({"umask", {current_umask()}});
+    if (!must(resolve_options(job_options(), options_)).clean_env)
+        options_["environment"] = current_environment();
+}
+
+Submission::Submission(const Invocation& invocation) : Submission(anchored(invocation.options)) {
+    if (invocation.operands.empty()) fail(Errc::invalid_argument, "the command is empty; give one after --");
+    must(check_command(invocation.operands));
+    command_ = api::as_bytes(invocation.operands);
+    if (!options_.contains("cwd")) options_["cwd"] = {current_folder()};
+}
+
+bool Submission::made(Client& client, JobId id) const {
+    return !keyed() || get_job(client, id).submitted_at >= first_sent_;
+}
+
+void Submission::write_options(sys::Message& request, const sys::Fd& input) {
+    if (!first_sent_) first_sent_ = sys::wall_now();
     request.write_container('a', "{sv}", [&] {
         api::write_option_entries(request, options_);
         request.write_entry(api::token_key, token_);
@@ -84,7 +100,7 @@ void Submission::write_options(sys::Message& request, const sys::Fd& input) cons
     });
 }
 
-JobId Submission::send(Client& client, const sys::Fd& input) const {
+JobId Submission::send(Client& client, const sys::Fd& input) {
     sys::Message reply = client.send([&](const sys::Bus& bus) {
         sys::Message request = bus.new_call(api::manager, "SubmitBytes");
         write_options(request.write(command_), input);
@@ -93,7 +109,7 @@ JobId Submission::send(Client& client, const sys::Fd& input) const {
     return reply.read<JobId>();
 }
 
-Batch Submission::send_map(Client& client, const sys::Fd& inputs) const {
+Batch Submission::send_map(Client& client, const sys::Fd& inputs) {
     sys::Message reply = client.send([&](const sys::Bus& bus) {
         // A daemon that died while reading has moved the shared offset.
         lseek(inputs.get(), 0, SEEK_SET);
@@ -103,6 +119,19 @@ Batch Submission::send_map(Client& client, const sys::Fd& inputs) const {
     });
     const auto [number, first, count] = reply.read_all<std::uint64_t, JobId, std::uint64_t>();
     return {number, {first, first + count - 1}};
+}
+
+Graph Submission::send_graph(Client& client, std::span<const config::NamedJob> jobs, bool dry_run) {
+    std::vector<std::tuple<std::string, std::vector<sys::Bytes>, OptionTexts>> nodes;
+    nodes.reserve(jobs.size());
+    for (const auto& job : jobs) nodes.emplace_back(job.name, api::as_bytes(job.argv), job.options);
+    sys::Message reply = client.send([&](const sys::Bus& bus) {
+        sys::Message request = bus.new_call(api::manager, "SubmitGraph");
+        write_options(request.write(nodes), {});
+        request.write(dry_run);
+        return request;
+    });
+    return {reply.read<std::uint64_t>(), reply.read<std::vector<JobId>>()};
 }
 
 }  // namespace cgjob::cli

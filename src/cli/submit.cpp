@@ -6,7 +6,7 @@ namespace cgjob::cli {
 namespace {
 
 int submit_job(const Invocation& invocation) {
-    const Submission submission(invocation);
+    Submission submission(invocation);
     Client client(invocation.instance, Launch::if_stopped);
     const JobId id = submission.send(client);
     print((invocation.json ? numbers_json({{"id", id.value}}) : fmt::to_string(id.value)) + '\n');

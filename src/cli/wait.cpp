@@ -9,6 +9,7 @@ namespace {
 
 constexpr Flag wait_flags[] = {
     {"all", 'a', "", "Wait until no job is unfinished, even one that is submitted meanwhile"},
+    {"ready", 0, "", "Wait only until jobs with --sd-notify have sent READY=1"},
     {"timeout", 0, "DURATION", "Give up after this long and exit with 124; the jobs go on"},
 };
 
@@ -33,6 +34,40 @@ int wait_for_selected(Client& client, const OptionTexts& selector) {
     return ended.status;
 }
 
+// Takes the jobs that have been ready out of `pending`. Returns one that has finished without.
+std::optional<JobRecord> strike_off_ready(Client& client, IdSet& pending) {
+    std::optional<JobRecord> failed;
+    for_each_page(client, selector_of(pending.ranges()), [&](const std::vector<JobRecord>& page) {
+        for (const JobRecord& job : page) {
+            if (job.ready) pending.take(job.id);
+            if (!job.ready && job.result && !failed) failed = job;
+        }
+    });
+    return failed;
+}
+
+int wait_until_ready(Client& client, const OptionTexts& selector) {
+    Watcher watcher(client, selector);
+    IdSet pending = selector.empty() ? watcher.unfinished() : watcher.selected();
+    for (bool look = true; !pending.empty();) {
+        if (const auto job = look ? strike_off_ready(client, pending) : std::nullopt) {
+            const int status = watcher.selected().size() == 1 ? exit_status_of(*job) : 1;
+            watcher.release();
+            warn(fmt::format("job {} finished ({}) without having sent READY=1", job->id,
+                             name_of(*job->result)));
+            return std::max(status, 1);
+        }
+        if (pending.empty()) break;
+        const Progress progress = watcher.next();
+        look = progress.events_missed || !progress.finished.empty();
+        for (const JobEvent& event : progress.events) {
+            if (event.kind == EventKind::ready && pending.contains(event.job)) pending.take(event.job);
+        }
+    }
+    watcher.release();
+    return 0;
+}
+
 int wait_for_jobs(const Invocation& invocation) {
     const OptionTexts selector = required_selector(invocation, "wait");
     Client client(invocation.instance);
@@ -41,6 +76,7 @@ int wait_for_jobs(const Invocation& invocation) {
         client.set_deadline(sys::mono_now() + *limit);
     }
     try {
+        if (invocation.has("ready")) return wait_until_ready(client, selector);
         return selector.empty() ? wait_until_idle(client) : wait_for_selected(client, selector);
     } catch (const DeadlinePassed&) {
         warn("the time to wait has passed; the jobs go on");
@@ -56,6 +92,7 @@ const Verb wait_verb{
     .summary = "Wait for jobs; exit as one did, or with 1 unless all succeeded",
     .examples =
         "  cgjob wait 3-9\n"
+        "  cgjob wait --ready --name database\n"
         "  cgjob wait --timeout 1h --all",
     .operands = Operands::words,
     .table = &selector_flags,

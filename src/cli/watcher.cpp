@@ -23,7 +23,11 @@ Watcher::Watcher(Client& client, const OptionTexts& selector) : client_(client) 
     selected_ = watch(selector);
 }
 
-Watcher::Watcher(Client& client, IdRange submitted) : client_(client) {
+Watcher::Watcher(Client& client, IdRange submitted, bool keyed) : client_(client) {
+    if (keyed) {
+        selected_ = watch(selector_of(std::span(&submitted, 1)));
+        return;
+    }
     selected_.insert(submitted);
     unfinished_.insert(submitted);
 }
@@ -37,6 +41,12 @@ IdSet Watcher::watch(const OptionTexts& selector) {
     }
     cursor_ = reply.read<std::uint64_t>();
     return selected;
+}
+
+IdSet Watcher::finished() const {
+    IdSet ids = selected_;
+    for (const IdRange range : unfinished_.ranges()) ids.erase(range);
+    return ids;
 }
 
 bool Watcher::all_succeeded() const {
@@ -83,12 +93,12 @@ void Watcher::catch_up(Progress& progress) {
     progress.events_missed = true;
 }
 
-Progress Watcher::next() {
+Progress Watcher::next(std::optional<MonoTime> until) {
     if (client_.stopped()) {
         fail(Errc::stopping, "the runner was stopped with {} unfinished; the queue goes on at its next start",
              job_count(unfinished_.size()));
     }
-    News news = client_.await_news();
+    News news = client_.await_news(until);
     Progress progress;
     progress.output_grew =
         std::ranges::any_of(news.output_grew, [&](JobId id) { return selected_.contains(id); });

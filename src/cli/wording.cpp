@@ -83,6 +83,20 @@ std::string counts_of(const Totals& totals, std::span<const std::string_view> na
     return fmt::format("{}", fmt::join(counts, ", "));
 }
 
+std::vector<std::string> failed_results() {
+    std::vector<std::string> names;
+    for (const auto name : Names<Result>::all) {
+        if (name != name_of(Result::success) && name != name_of(Result::cancelled)) names.emplace_back(name);
+    }
+    return names;
+}
+
+std::uint64_t failures_in(const Totals& totals) {
+    std::uint64_t count = 0;
+    for (const auto& name : failed_results()) count += total_of(totals, name);
+    return count;
+}
+
 std::optional<Duration> running_time(const JobRecord& job, WallTime now) {
     if (!job.started_at) return std::nullopt;
     // The clock may have been set back since.

@@ -1,6 +1,7 @@
 #include "cgjob/config/toml_file.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "cgjob/core/spelling.hpp"
 
@@ -34,19 +35,45 @@ void TomlFile::allow_only(const toml::table& table, std::span<const std::string_
     }
 }
 
-OptionValue TomlFile::value(const toml::key& key, const toml::node& node) const {
+// A fraction is not taken, as 3.10 would come out as 3.1.
+std::string TomlFile::item(const toml::key& key, const toml::node& node) const {
+    if (const auto* text = node.as_string()) return text->get();
+    if (const auto* number = node.as_integer()) return std::to_string(number->get());
+    fail_at(node.source(),
+            fmt::format("{}: each value must be a string in quotes, or a whole number", key.str()));
+}
+
+OptionValue TomlFile::value(const OptionInfo& option, const toml::key& key, const toml::node& node) const {
     if (const auto* flag = node.as_boolean()) return flag->get();
-    if (const auto* number = node.as_integer()) return number->get();
+    if (const auto* number = node.as_integer()) {
+        if (option.kind == OptionKind::octal && number->get() > 7 &&
+            number->flags() == toml::value_flags::none) {
+            fail_at(key.source(),
+                    fmt::format(R"({0}: {1} could be decimal or octal; write "{1:03}" for octal)", key.str(),
+                                number->get()));
+        }
+        return number->get();
+    }
     if (const auto* number = node.as_floating_point()) return number->get();
     if (const auto* text = node.as_string()) return text->get();
-    const auto* list = node.as_array();
-    if (list == nullptr || !(list->empty() || list->is_homogeneous(toml::node_type::string))) {
+
+    std::vector<std::string> words;
+    if (const auto* list = node.as_array()) {
+        for (const auto& element : *list) words.push_back(item(key, element));
+        return words;
+    }
+    if (const auto* pairs = node.as_table(); pairs != nullptr && option.kind == OptionKind::list) {
+        for (const auto& [name, element] : *pairs)
+            words.push_back(fmt::format("{}={}", name.str(), item(key, element)));
+        return words;
+    }
+    if (node.is_table() || option.name != "at") {
         fail_at(key.source(),
                 fmt::format("{}: must be a string, a number, true, false or a list of strings", key.str()));
     }
-    std::vector<std::string> words;
-    for (const auto& item : *list) words.push_back(item.as_string()->get());
-    return words;
+    std::ostringstream time;
+    node.visit([&](const auto& exact) { time << exact; });
+    return time.str();
 }
 
 }  // namespace cgjob::config

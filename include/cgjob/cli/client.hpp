@@ -24,8 +24,8 @@ struct News {
 
 struct DeadlinePassed {};
 
-// The connection to a runner. Every method is safe to repeat, so a call is sent again until a daemon
-// answers it. A runner that cannot be reached is a Failure with Errc::unavailable.
+// The connection to a runner. A call is sent again until a daemon answers it. A runner that cannot be
+// reached is a Failure with Errc::unavailable.
 class Client {
 public:
     using Request = std::function<sys::Message(const sys::Bus&)>;
@@ -46,6 +46,11 @@ public:
         });
     }
 
+    // For calls that must not take effect twice: from now on, one whose reply is lost fails.
+    void never_repeat() { may_repeat_ = false; }
+    // The last call was sent again after a daemon may have acted on it.
+    [[nodiscard]] bool repeated() const { return repeated_; }
+
     // For a method without arguments whose purpose is also served by the daemon's absence.
     void call_if_there(const char* method);
 
@@ -54,15 +59,15 @@ public:
     // No wait goes beyond this; DeadlinePassed is thrown instead.
     void set_deadline(MonoTime deadline) { deadline_ = deadline; }
 
-    // Waits once. The news may be empty, as when an interrupt or the runner's stop ended the wait.
-    News await_news();
+    // Waits once. The news may be empty, as when the time, an interrupt or the runner's stop ended the wait.
+    News await_news(std::optional<MonoTime> until = {});
     // The runner has said that its stop is over.
     [[nodiscard]] bool stopped() const { return stopped_; }
 
 private:
     void connect();
     void disconnect();
-    std::optional<sys::Message> try_send(const Request& request, bool& maybe_delivered);
+    std::optional<sys::Message> try_send(const Request& request);
     [[nodiscard]] bool is_passing(const sys::BusError& error) const;
     Presence summon_unit_once();
     void take_signal(sys::Message& signal);
@@ -77,6 +82,8 @@ private:
     bool following_ = false;
     bool ever_connected_ = false;
     bool stopped_ = false;
+    bool may_repeat_ = true;
+    bool repeated_ = false;
     std::string daemon_;  // the unique name of the last one that answered
     News news_;
     std::optional<sys::Bus> bus_;

@@ -31,7 +31,7 @@ struct TerminalSize {
     std::size_t lines;
 };
 
-// None unless stdout is a terminal.
-std::optional<TerminalSize> terminal_size();
+// None unless the stream is a terminal.
+std::optional<TerminalSize> terminal_size(Stream stream = Stream::out);
 
 }  // namespace cgjob::cli

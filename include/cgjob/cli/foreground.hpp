@@ -12,7 +12,8 @@ namespace cgjob::cli {
 // Interrupts must have been caught since before the submission.
 class Foreground {
 public:
-    Foreground(Client& client, IdRange jobs) : client_(client), jobs_(jobs) {}
+    // Jobs that are not its `own`, as a key has led to them, are left to go on instead.
+    Foreground(Client& client, IdRange jobs, bool own) : client_(client), jobs_(jobs), own_(own) {}
 
     // The first interrupt cancels the jobs, and a later one takes away their grace.
     void heed_interrupts();
@@ -31,6 +32,7 @@ private:
 
     Client& client_;
     IdRange jobs_;
+    bool own_;
     int interrupts_heeded_ = 0;
     // After an interrupt, a reader that is slow or stuck holds up the exit no longer than this.
     Duration reader_patience_ = 1s;

@@ -13,6 +13,9 @@ struct JobExit {
     std::string explanation;
 };
 
+// The job has a result.
+int exit_status_of(const JobRecord& job);
+
 // The watcher's one job is finished.
 JobExit job_exit(Client& client, const Watcher& watcher);
 

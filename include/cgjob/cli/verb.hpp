@@ -14,6 +14,7 @@
 namespace cgjob::cli {
 
 inline constexpr int own_error_status = 125;
+inline constexpr int singleton_busy_status = 75;  // EX_TEMPFAIL
 
 // What the command line asks of a verb.
 struct Invocation {
@@ -80,6 +81,8 @@ struct Verb {
 };
 
 extern const Verb submit_verb, run_verb, map_verb, list_verb, show_verb, log_verb, wait_verb, cancel_verb,
-    events_verb, clean_verb, queue_list_verb, queue_set_verb, reload_verb, shutdown_verb;
+    apply_verb, signal_verb, pause_verb, resume_verb, hold_verb, release_verb, edit_verb, retry_verb,
+    events_verb, clean_verb, queue_list_verb, queue_set_verb, queue_reset_verb, queue_pause_verb,
+    queue_resume_verb, reload_verb, shutdown_verb;
 
 }  // namespace cgjob::cli

@@ -23,11 +23,11 @@ class Watcher {
 public:
     // The jobs that the selector matches now.
     Watcher(Client& client, const OptionTexts& selector);
-    // Jobs that were just submitted as watched.
-    Watcher(Client& client, IdRange submitted);
+    // Jobs that were just submitted as watched. Under a key they may be older, and even finished.
+    Watcher(Client& client, IdRange submitted, bool keyed);
 
     // Waits for news, which may be none of these jobs'. Throws if the runner has stopped.
-    Progress next();
+    Progress next(std::optional<MonoTime> until = {});
     void await_all();
     // Lets the runner remove the jobs that were submitted with --rm.
     void release() { client_.call_if_there("Unwatch"); }
@@ -35,6 +35,7 @@ public:
     [[nodiscard]] bool done() const { return unfinished_.empty(); }
     [[nodiscard]] const IdSet& selected() const { return selected_; }
     [[nodiscard]] const IdSet& unfinished() const { return unfinished_; }
+    [[nodiscard]] IdSet finished() const;
     // Of the finished jobs, by the name of their result.
     [[nodiscard]] const Totals& results() const { return results_; }
     [[nodiscard]] bool all_succeeded() const;

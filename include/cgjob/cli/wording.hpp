@@ -27,6 +27,10 @@ std::string job_count(std::uint64_t count);
 std::string counts_of(const Totals& totals, std::span<const std::string_view> names);
 std::uint64_t total_of(const Totals& totals, std::string_view name);
 
+// The names of the results that count as failures: all but success and cancelled.
+std::vector<std::string> failed_results();
+std::uint64_t failures_in(const Totals& totals);
+
 // How long its attempt has run, if it has begun.
 std::optional<Duration> running_time(const JobRecord& job, WallTime now);
 

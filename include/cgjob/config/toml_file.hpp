@@ -32,14 +32,18 @@ public:
     [[nodiscard]] OptionTexts options(const toml::table& from, OptionTable<Target> table) const {
         OptionTexts texts;
         for (const auto& [key, node] : from) {
-            checked(key.source(), find_option(table, key.str()));
-            checked(key.source(), add_option(table, texts, key.str(), value(key, node)));
+            const auto* option = checked(key.source(), find_option(table, key.str()));
+            checked(key.source(), add_option(table, texts, key.str(), value(option->info, key, node)));
         }
         return texts;
     }
 
+    // Where the option is a list, a table gives a NAME=VALUE for each of its keys.
+    [[nodiscard]] OptionValue value(const OptionInfo& option, const toml::key& key,
+                                    const toml::node& node) const;
+
 private:
-    [[nodiscard]] OptionValue value(const toml::key& key, const toml::node& node) const;
+    [[nodiscard]] std::string item(const toml::key& key, const toml::node& node) const;
 
     std::string name_;
     Errc fault_;

@@ -1,0 +1,135 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cgjob/cli/console.hpp"
+#include "cgjob/cli/json.hpp"
+#include "cgjob/cli/selection.hpp"
+#include "cgjob/cli/submission.hpp"
+#include "cgjob/cli/table.hpp"
+#include "cgjob/cli/watcher.hpp"
+#include "cgjob/cli/wording.hpp"
+#include "cgjob/sys/text.hpp"
+
+namespace cgjob::cli {
+namespace {
+
+constexpr Flag apply_flags[] = {
+    {"dry-run", 0, "", "Check the file and list its jobs, but store nothing"},
+    {"wait", 0, "", "Wait for the jobs, and exit with 1 unless all succeeded"},
+};
+
+constexpr Column plan_columns[] = {{"NAME", false, 0.2}, {"AFTER", false, 0.2}, {"COMMAND", false, 0.3}};
+
+config::JobFile load_job_file(const std::string& path) {
+    const sys::Fd file = path == "-" ? sys::Fd::duplicate(STDIN_FILENO) : sys::open(AT_FDCWD, path, O_RDONLY);
+    struct stat status {};
+    sys::check(fstat(file.get(), &status), "examine {}", path);
+    if (S_ISDIR(status.st_mode)) fail(Errc::invalid_argument, "{} is a folder; name a job file in it", path);
+    // What comes through a pipe has no folder of its own.
+    const bool has_folder = S_ISREG(status.st_mode) && path != "/dev/stdin";
+    std::string folder = has_folder ? path.substr(0, path.rfind('/') + 1) : "";
+    if (folder.size() > 1) folder.pop_back();
+    return must(config::parse_job_file(sys::read_all(file.get()), path, absolute_path(folder)));
+}
+
+// The runner knows a job by its name, and the user wants its line.
+[[noreturn]] void throw_with_line(const Failure& failure, const std::string& path,
+                                  const config::JobFile& file) {
+    for (const config::NamedJob& job : file.jobs) {
+        if (std::string_view(failure.what()).starts_with(fmt::format("job \"{}\": ", job.name)))
+            fail(failure.code(), "{}:{}: {}", path, job.line, failure.what());
+    }
+    throw Failure(failure.error());
+}
+
+std::string after_cell(const config::NamedJob& job) {
+    std::vector<std::string_view> causes;
+    for (const auto& [option, words] : job.options) {
+        if (!config::is_dependency_option(option)) continue;
+        for (const auto& word : words) causes.push_back(config::referenced_name(word).value_or(word));
+    }
+    return causes.empty() ? "-" : fmt::format("{}", fmt::join(causes, ", "));
+}
+
+void print_plan(const config::JobFile& file) {
+    std::vector<Table::Row> rows;
+    rows.reserve(file.jobs.size());
+    for (const auto& job : file.jobs) rows.push_back({job.name, after_cell(job), quoted_command(job.argv)});
+    Table(plan_columns).print_rows(rows);
+}
+
+// The graph of a dry run has no ids.
+void print_graph(const config::JobFile& file, const Graph& graph, bool json) {
+    if (!json && graph.ids.empty()) return print_plan(file);
+    std::string text;
+    for (std::size_t index = 0; index < file.jobs.size(); ++index) {
+        const std::string& name = file.jobs[index].name;
+        if (!json) {
+            text += fmt::format("{} {}\n", graph.ids.at(index), sys::printable(name));
+            continue;
+        }
+        text += index == 0 ? "[\n" : ",\n";
+        text += graph.ids.empty() ? named_job_json(name, {}, {})
+                                  : named_job_json(name, graph.ids.at(index), graph.batch);
+    }
+    print(json ? text + "\n]\n" : text);
+}
+
+int await_graph(Client& client, const Graph& graph) {
+    IdSet ids;
+    for (const JobId id : graph.ids) ids.insert({id, id});
+    Watcher watcher(client, selector_of(ids.ranges()));
+    watcher.await_all();
+    watcher.release();
+    if (watcher.all_succeeded()) return 0;
+    warn(fmt::format("{}: {}; see cgjob list --batch {}", job_count(ids.size()),
+                     counts_of(watcher.results(), Names<Result>::all), graph.batch));
+    return 1;
+}
+
+int apply_file(const Invocation& invocation) {
+    if (invocation.operands.size() != 1)
+        fail(Errc::invalid_argument, "apply needs one file, as in: cgjob apply jobs.toml");
+    const std::string& path = invocation.operands.front();
+    const config::JobFile file = load_job_file(path);
+    const bool dry_run = invocation.has("dry-run");
+    const bool wait = invocation.has("wait") && !dry_run;
+
+    Submission submission(file.batch_options);
+    Client client(invocation.instance, Launch::if_stopped);
+    if (wait) {
+        submission.watch();
+        client.follow();
+    }
+    Graph graph;
+    try {
+        graph = submission.send_graph(client, file.jobs, dry_run);
+    } catch (const Failure& failure) {
+        throw_with_line(failure, path, file);
+    }
+    print_graph(file, graph, invocation.json);
+    return wait ? await_graph(client, graph) : 0;
+}
+
+}  // namespace
+
+const Verb apply_verb{
+    .name = "apply",
+    .usage = "FILE.toml",
+    .summary = "Queue a file's graph of named jobs, all or none, and print their ids",
+    .examples =
+        "  cgjob apply --wait jobs.toml\n\n"
+        "  [defaults]\n"
+        "  timeout = \"1h\"\n"
+        "  [jobs.build]\n"
+        "  command = [\"make\", \"-j4\"]\n"
+        "  [jobs.check]\n"
+        "  command = \"make check > check.log\"\n"
+        "  after-ok = [\"build\"]\n\n"
+        "A command that is a string runs with /bin/sh. Paths are relative to the file.",
+    .operands = Operands::words,
+    .flags = apply_flags,
+    .run = apply_file,
+};
+
+}  // namespace cgjob::cli
