@@ -91,7 +91,8 @@
 
   <!--
     A job's output so far; attempt 0 is the latest. Unless "complete", more may come: open it
-    again after OutputGrew or the job's next event, and go on from the same offset.
+    again after OutputGrew or the job's next event, and go on from the same position in the output,
+    which under log-max is not always the same offset in the file.
   -->
   <method name="OpenOutput">
    <arg type="t" name="id" direction="in"/>

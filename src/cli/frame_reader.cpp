@@ -41,25 +41,34 @@ bool FrameReader::read_block(int fd, std::uint64_t end, const OutputSink& sink) 
     Stream joined_stream = Stream::out;
     std::size_t joined = 0;
     const auto flush = [&] { pass(joined_stream, {block.data(), std::exchange(joined, 0)}, sink); };
-    std::size_t at = 0;
-    while (size - at >= (unread_.size > 0 ? 1 : frame_header_size)) {
-        if (unread_.size == 0) {
-            unread_ = read_frame_header(block.data() + at);
-            at += frame_header_size;
-        }
-        const std::size_t piece = std::min(unread_.size, size - at);
-        if (unread_.stream == Stream::out || unread_.stream == Stream::err) {
-            if (unread_.stream != joined_stream) flush();
-            joined_stream = unread_.stream;
-            std::memmove(block.data() + joined, block.data() + at, piece);
-            joined += piece;
-        }
-        at += piece;
-        unread_.size -= piece;
-    }
+    const std::size_t used = walker_.walk({block.data(), size},
+                                          [&](Stream stream, std::uint64_t position, std::string_view bytes) {
+                                              if (position + bytes.size() <= position_) return;
+                                              if (stream != joined_stream || position > position_) flush();
+                                              if (position > position_) {
+                                                  mark_gap(position - position_, sink);
+                                                  position_ = position;
+                                              }
+                                              bytes.remove_prefix(position_ - position);
+                                              joined_stream = stream;
+                                              line_open_ = !bytes.ends_with('\n');
+                                              std::memmove(block.data() + joined, bytes.data(), bytes.size());
+                                              joined += bytes.size();
+                                              position_ += bytes.size();
+                                          });
     flush();
-    offset_ += at;
-    return at > 0;
+    offset_ += used;
+    return used > 0;
+}
+
+void FrameReader::mark_gap(std::uint64_t size, const OutputSink& sink) {
+    pass(Stream::err,
+         fmt::format("{}[cgjob: {} bytes left out by --log-max]\n", line_open_ ? "\n" : "", size), sink);
+}
+
+void FrameReader::change_file() {
+    offset_ = 0;
+    walker_ = {};
 }
 
 void FrameReader::read_on(int fd, const OutputSink& sink) {

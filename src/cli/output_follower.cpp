@@ -15,6 +15,13 @@ bool grows_in_place(const sys::Fd& file) {
     return file && fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink > 0;
 }
 
+bool is_same_file(const sys::Fd& one, const sys::Fd& other) {
+    struct stat first {};
+    struct stat second {};
+    return fstat(one.get(), &first) == 0 && fstat(other.get(), &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 }  // namespace
 
 OutputFollower::OutputFollower(Client& client, AttemptId from, OutputSink sink)
@@ -24,7 +31,13 @@ OutputFollower::OutputFollower(Client& client, AttemptId from, OutputSink sink)
       sink_(std::move(sink)) {}
 
 void OutputFollower::open() {
-    file_ = client_.call("OpenOutput", attempt_.job, attempt_.number).read<sys::Fd>();
+    sys::Fd latest = client_.call("OpenOutput", attempt_.job, attempt_.number).read<sys::Fd>();
+    if (file_ && !is_same_file(file_, latest)) {
+        // The old one may have bytes that the new one leaves out.
+        reader_.read_on(file_.get(), sink_);
+        reader_.change_file();
+    }
+    file_ = std::move(latest);
 }
 
 void OutputFollower::replay(std::optional<std::uint64_t> last_lines) {

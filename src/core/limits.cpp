@@ -1,5 +1,7 @@
 #include "cgjob/core/limits.hpp"
 
+#include <algorithm>
+
 namespace cgjob {
 
 Expected<> check_enforceable(const Limits& limits, bool scope, const Abilities& abilities) {
@@ -18,6 +20,16 @@ Expected<> check_enforceable(const Limits& limits, bool scope, const Abilities& 
                                   abilities.lowest_nice));
     }
     return {};
+}
+
+Expected<> check_adjustable(const Limits& from, const Limits& to, const Abilities& abilities) {
+    if (from.nice && to.nice.value_or(0) < std::min(*from.nice, abilities.lowest_renice)) {
+        return refusal(
+            Errc::unsupported,
+            "nice: this runner may only raise it while a job runs; submit the job again, or raise the "
+            "runner's RLIMIT_NICE (LimitNICE= of cgjob-keeper.service)");
+    }
+    return check_enforceable(to, false, abilities);
 }
 
 }  // namespace cgjob

@@ -28,9 +28,10 @@ void Supervision::main_exited(MonoTime now) {
     if (policy_.leftovers != LeftoverPolicy::wait) leftovers_at_ = now + leftover_patience;
 }
 
-void Supervision::set_held(bool held, MonoTime now) {
-    if (held && !held_since_) held_since_ = now;
-    if (!held && held_since_) clock_start_ += now - *std::exchange(held_since_, std::nullopt);
+void Supervision::set_held(Hold hold, bool held, MonoTime now) {
+    holds_[static_cast<std::size_t>(hold)] = held;
+    if (holds_.any() && !held_since_) held_since_ = now;
+    if (holds_.none() && held_since_) clock_start_ += now - *std::exchange(held_since_, std::nullopt);
 }
 
 std::optional<MonoTime> Supervision::timeout_at() const {

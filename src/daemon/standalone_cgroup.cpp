@@ -45,7 +45,15 @@ StandaloneCgroup::StandaloneCgroup(const std::string& state_directory) try
     : origin_(sys::Cgroup::own_path()),
       parent_(find_writable_cgroup()),
       name_(fmt::format("standalone-{:08x}", g_str_hash(state_directory.c_str()))) {
-    parent_.ensure_child(sys::slice_unit).ensure_child(name_).ensure_child("runner").join();
+    const sys::Cgroup slice = parent_.ensure_child(sys::slice_unit);
+    const sys::Cgroup own = slice.ensure_child(name_);
+    const sys::Cgroup runner = own.ensure_child("runner");
+    runner.join();
+    // Only now may the parent be empty, as it is for a container's first process.
+    parent_.pass_on_controllers();
+    slice.pass_on_controllers();
+    own.pass_on_controllers();
+    runner.favour();
 } catch (const Failure& failure) {
     explain_cgroups(failure);
 }

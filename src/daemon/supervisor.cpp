@@ -32,7 +32,7 @@ Supervisor::Supervisor(std::string state_path, int state_directory, std::functio
     : state_path_(std::move(state_path)),
       state_directory_(state_directory),
       on_ready_(std::move(on_ready)),
-      notices_(loop_, [this](pid_t sender, std::string_view line) { on_notice(sender, line); }),
+      notices_(loop_, [this](const ucred& sender, std::string_view line) { on_notice(sender.pid, line); }),
       watchdog_period_(chosen_watchdog_period()),
       watchdog_timer_(loop_,
                       [this] {

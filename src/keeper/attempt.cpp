@@ -16,48 +16,65 @@ constexpr Duration shortage_pause = 100ms;
 
 }  // namespace
 
-Attempt::Attempt(Host& host, const Owner& owner, Launch launch)
+Attempt::Attempt(Host& host, const Owner& owner, Launch launch, std::unique_ptr<Site> site)
     : host_(host),
       owner_(owner),
       launch_(std::move(launch)),
+      site_(std::move(site)),
       supervision_({}, sys::mono_now()),
       timer_(host.loop, [this] { on_timer(); }),
-      output_(host, launch_.id, [this](bool held) {
-          supervision_.set_held(held, sys::mono_now());
+      output_(host, launch_.id, launch_.log_max, [this](bool held) {
+          supervision_.set_held(Supervision::Hold::full_disk, held, sys::mono_now());
           timer_.set(supervision_.next_deadline());
       }) {}
 
-void Attempt::start(const JobCgroup::Parent& parent) {
-    parent_ = parent;
+void Attempt::start() {
     try {
-        spawn();
+        // It may have been accepted when the runner could do more.
+        must(check_enforceable(launch_.limits, launch_.scope, host_.survey.abilities));
+        const auto parent =
+            site_->prepare({[this] { on_timer(); }, [this] { stop(StopCause::cancel, false); }});
+        if (parent) return spawn(parent);
+        timer_.set(supervision_.next_deadline());
     } catch (const sys::SystemFailure& failure) {
         if (!is_shortage(failure.number())) return fail_to_spawn({failure.what(), 126});
+        if (!started_) discard_cgroup();
         timer_.start(shortage_pause);
+    } catch (const Failure& failure) {
+        fail_to_spawn({failure.what(), 126});
     }
 }
 
-void Attempt::spawn() {
+void Attempt::spawn(const JobCgroup::Parent& parent) {
     const auto input = owner_.input_for(launch_);
     if (!input) return fail_to_spawn({"the standard input that it was handed is gone; submit it again", 126});
-    if (!cgroup_) cgroup_ = JobCgroup::make(parent_, launch_.id);
+    cgroup_ = JobCgroup::make(parent, launch_.id);
+    limiter_.emplace(host_, cgroup_->cgroup(), launch_.limits,
+                     [this] { return main_ && main_->shares_memory(); });
+    if (launch_.sd_notify)
+        notices_.emplace(host_, launch_.id, cgroup_->cgroup().path()).name_in(launch_.environment);
     const auto [output, error_output] = output_.open_pipes();
     const Now now = sys::now();
     main_.emplace(launch_, Child::Files{cgroup_->cgroup().fd(), *input, output.get(), error_output.get()},
-                  host_.job_fd_limit);
+                  host_.job_rlimits);
     owner_.spawned(main_->pid(), launch_.id);
     started_ = {launch_.id, now.wall, main_->pid(), cgroup_->cgroup().path()};
     ending_.started_at = now.wall;
     host_.tell(*started_);
     supervision_ = Supervision(launch_.policy, now.mono);
     supervision_.limit(runner_stop_);
-    timer_.set(supervision_.next_deadline());
+    advance();
+}
+
+void Attempt::discard_cgroup() {
+    if (cgroup_) static_cast<void>(cgroup_->remove());
+    cgroup_.reset();
 }
 
 void Attempt::fail_to_spawn(const SpawnFailure& failure) {
     ending_.spawn_failure = failure.detail;
     ending_.exit_code = failure.exit_code;
-    if (cgroup_) static_cast<void>(cgroup_->remove());
+    discard_cgroup();
     finish();
 }
 
@@ -79,7 +96,7 @@ void Attempt::stop(StopCause cause, bool without_grace) {
 void Attempt::limit(const StopDeadline& deadline) {
     runner_stop_ = runner_stop_.tightened(deadline);
     supervision_.limit(deadline);
-    if (started_ && !over_) timer_.set(supervision_.next_deadline());
+    if (!over_) timer_.set(started_ ? supervision_.next_deadline() : sys::mono_now());
 }
 
 void Attempt::main_exited(const siginfo_t& status) {
@@ -98,7 +115,7 @@ void Attempt::main_exited(const siginfo_t& status) {
 void Attempt::on_timer() {
     owner_.reap();
     advance();
-    if (!over_ && !started_ && !adopted_) start(parent_);
+    if (!over_ && !started_ && !adopted_) start();
 }
 
 void Attempt::advance() {
@@ -108,13 +125,13 @@ void Attempt::advance() {
         if (has_processes && finish_if_empty()) return;
         const auto action = supervision_.advance(sys::mono_now());
         if (!has_processes) {
-            if (action == Supervision::Action::none) return;
-            if (cgroup_) static_cast<void>(cgroup_->remove());
-            return finish();
+            if (action != Supervision::Action::none) finish();
+            return;
         }
-        timer_.set(supervision_.next_deadline());
         if (action == Supervision::Action::signal) send_stop_signal();
         if (action == Supervision::Action::kill) kill();
+        if (started_) carry_out_orders();
+        timer_.set(supervision_.next_deadline());
     } catch (const sys::SystemFailure& failure) {
         // One job's trouble must not end the keeper, and with it every other job.
         sys::log(LOG_WARNING, "job {}: {}", launch_.id.job, failure.what());
@@ -124,21 +141,26 @@ void Attempt::advance() {
 
 void Attempt::note_stop_began() {
     if (ending_.signalled_at) return;
+    freezer_.reset();
     ending_.signalled_at = sys::wall_now();
     host_.tell(report::Signalled{launch_.id, *ending_.signalled_at});
 }
 
 // The main process may be outside the cgroup, yet to join it or gone from it. Its pid is safe to use
 // until it is reaped.
+std::size_t Attempt::signal_tree(std::initializer_list<int> signals) {
+    const auto signalled = cgroup_->cgroup().signal_all(signals);
+    if (main_ && !std::binary_search(signalled.begin(), signalled.end(), main_->pid())) {
+        for (const int number : signals) ::kill(main_->pid(), number);
+    }
+    return signalled.size();
+}
+
 void Attempt::send_stop_signal() {
     note_stop_began();
-    const auto signalled = cgroup_->cgroup().signal_all({launch_.stop_signal, SIGCONT});
-    if (supervision_.cause() == StopCause::leftovers)
-        ending_.leftovers = static_cast<std::uint32_t>(signalled.size());
-    if (main_ && !std::binary_search(signalled.begin(), signalled.end(), main_->pid())) {
-        ::kill(main_->pid(), launch_.stop_signal);
-        ::kill(main_->pid(), SIGCONT);
-    }
+    const std::size_t count = signal_tree({launch_.stop_signal, SIGCONT});
+    if (supervision_.cause() == StopCause::leftovers) ending_.leftovers = static_cast<std::uint32_t>(count);
+    cgroup_->cgroup().thaw_all();
 }
 
 void Attempt::kill() {
@@ -155,7 +177,9 @@ bool Attempt::finish_if_empty() {
             emptied_watch_.emplace(host_.loop, cgroup_->events().fd(), EPOLLPRI, [this] { advance(); });
         return false;
     }
-    ending_.usage = wire::read_usage(cgroup_->cgroup());
+    ending_.usage = wire::read_usage(cgroup_->cgroup(), host_.survey.gauges);
+    ending_.out_of_memory =
+        host_.survey.counts_oom_kills && cgroup_->cgroup().read_number("memory.events", "oom_kill") > 0;
     if (!cgroup_->remove()) {
         if (cgroup_->events().populated()) return finish_if_empty();
         sys::log(LOG_WARNING, "cannot remove the empty cgroup {}", cgroup_->cgroup().path());
@@ -168,21 +192,33 @@ void Attempt::finish() {
     over_ = true;
     timer_.set(std::nullopt);
     emptied_watch_.reset();
+    limiter_.reset();
+    freezer_.reset();
     cgroup_.reset();
     ending_.cause = supervision_.cause();
     ending_.escalated = supervision_.escalated();
     ending_.leftovers_expected = launch_.policy.leftovers == LeftoverPolicy::kill;
     ending_.emptied_at = sys::wall_now();
-    output_.close([this](Output::Kept kept) {
-        ending_.output_failure = kept.failure;
-        owner_.ended({launch_.id, ending_, std::move(kept.inline_frames), kept.in_file || adopted_},
-                     output_.leaves_spare_file());
+    const report::Notice notice = notices_ ? notices_->conclude() : report::Notice{launch_.id};
+    notices_.reset();
+    site_->vacate([this, notice] {
+        output_.close([this, notice](Output::Kept kept) {
+            ending_.output_failure = kept.failure;
+            owner_.ended(
+                {launch_.id, ending_, std::move(kept.inline_frames), kept.in_file || adopted_, notice},
+                output_.leaves_spare_file());
+        });
     });
 }
 
 void Attempt::repeat_reports() const {
     if (started_) host_.tell(*started_);
-    if (ending_.signalled_at) host_.tell(report::Signalled{launch_.id, *ending_.signalled_at});
+    if (started_ && notices_) notices_->repeat_report();
+    if (ending_.signalled_at) {
+        host_.tell(report::Signalled{launch_.id, *ending_.signalled_at});
+    } else if (started_) {
+        host_.tell(report::Frozen{launch_.id, freezer_ && freezer_->confirmed_frozen()});
+    }
 }
 
 }  // namespace cgjob::keeper

@@ -6,6 +6,7 @@
 
 #include "cgjob/core/packed.hpp"
 #include "cgjob/sys/fd.hpp"
+#include "cgjob/sys/process.hpp"
 
 namespace cgjob::keeper {
 namespace {
@@ -53,7 +54,7 @@ std::shared_ptr<ChildFailure> map_shared_failure() {
 }  // namespace
 
 // NOLINTNEXTLINE(*-member-init): the stack is the child's to fill
-Child::Child(const Launch& launch, Files files, rlimit fd_limit)
+Child::Child(const Launch& launch, Files files, const JobRlimits& rlimits)
     : launch_(launch),
       programs_(places_of_program(launch)),
       program_list_(pointers_into(programs_)),
@@ -66,7 +67,10 @@ Child::Child(const Launch& launch, Files files, rlimit fd_limit)
             .folder = launch.cwd.c_str(),
             .input_path = launch.stdin_path.empty() ? nullptr : launch.stdin_path.c_str(),
             .umask = launch.umask,
-            .fd_limit = fd_limit,
+            .fd_limit = rlimits.files,
+            .process_limit = rlimits.processes ? &*rlimits.processes : nullptr,
+            .sets_nice = launch.limits.nice.has_value(),
+            .nice = launch.limits.nice.value_or(0),
             .programs = program_list_.data(),
             .argv = &argv_[1],
             .environment = environment_.data(),
@@ -79,12 +83,17 @@ Child::Child(const Launch& launch, Files files, rlimit fd_limit)
 long Child::spawn() {
     // Seccomp filters, as in containers and under RestrictNamespaces=, refuse clone3 whole.
     const auto is_refusal = [](long status) { return status == -ENOSYS || status == -EPERM; };
-    long pid = clone_sharing_memory(plan_, stack_);
+    // The OOM killer takes all who share memory with its victim.
+    long pid = launch_.limits.memory ? -ENOTSUP : clone_sharing_memory(plan_, stack_);
     if (pid != -ENOTSUP && !is_refusal(pid)) return pid;
     shared_failure_ = map_shared_failure();
     plan_.failure = shared_failure_.get();
     if (pid == -ENOTSUP) pid = clone_copying_memory(plan_);
     return is_refusal(pid) ? fork_and_join(plan_) : pid;
+}
+
+bool Child::shares_memory() const {
+    return !shared_failure_ && !sys::has_called_exec(pid_);
 }
 
 std::optional<SpawnFailure> Child::failure() const {

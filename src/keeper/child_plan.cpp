@@ -85,6 +85,7 @@ CHILD_CODE void set_signal_mask(std::uint64_t mask) {
     // Exec would close these too, but a hung folder must not keep other jobs' files open.
     raw_call(SYS_close_range, 3, ~0U);
     raw_call(SYS_umask, plan.umask);
+    if (plan.sets_nice) require(plan, Step::set_up, raw_call(SYS_setpriority, PRIO_PROCESS, 0, plan.nice));
 
     // From here it may wait, so the stop signal must reach it. A core dump, though, would be the keeper's.
     constexpr std::uint64_t dumps_core = 1U << (SIGQUIT - 1) | 1U << (SIGILL - 1) | 1U << (SIGTRAP - 1) |
@@ -99,6 +100,7 @@ CHILD_CODE void set_signal_mask(std::uint64_t mask) {
         require(plan, Step::input, raw_call(SYS_openat, AT_FDCWD, plan.input_path, O_RDONLY | O_NOCTTY));
     }
     raw_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &plan.fd_limit);
+    if (plan.process_limit != nullptr) raw_call(SYS_prlimit64, 0, RLIMIT_NPROC, plan.process_limit);
     set_signal_mask(0);
     exec_program(plan);
 }

@@ -34,11 +34,20 @@ std::vector<std::pair<AttemptId, std::unique_ptr<JobCgroup>>> JobCgroup::find_al
     return found;
 }
 
+JobCgroup::Parent make_jobs_cgroup(const sys::Cgroup& top) {
+    top.pass_on_controllers();
+    auto jobs = std::make_shared<const sys::Cgroup>(top.ensure_child(jobs_cgroup_name));
+    jobs->pass_on_controllers();
+    return jobs;
+}
+
 JobCgroup::Parent set_up_cgroups(const std::string& base) {
     const auto top = sys::Cgroup::open(base);
     if (!top) fail(Errc::unavailable, "the cgroup {} does not exist", base);
-    top->ensure_child("keeper").join();
-    auto jobs = std::make_shared<const sys::Cgroup>(top->ensure_child("jobs"));
+    const sys::Cgroup own = top->ensure_child("keeper");
+    own.join();
+    auto jobs = make_jobs_cgroup(*top);
+    own.favour();
     if (faccessat(jobs->fd(), "cgroup.kill", W_OK, 0) < 0) {
         fail(Errc::unavailable, "the cgroup {} has no cgroup.kill; cgjob needs Linux 5.14 or later",
              jobs->path());

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "cgjob/keeper/scope.hpp"
+#include "cgjob/keeper/scope_unit.hpp"
 #include "cgjob/sys/clock.hpp"
 #include "cgjob/sys/files.hpp"
 #include "cgjob/sys/instance.hpp"
@@ -33,6 +35,9 @@ Keeper::Keeper(sys::EventLoop& loop, const Setting& setting)
     : loop_(loop),
       id_(new_incarnation()),
       jobs_(setting.jobs),
+      survey_(survey_cgroups(*jobs_, setting.instance)),
+      tasks_(loop, jobs_),
+      manager_(loop, setting.instance),
       child_watch_(loop, SIGCHLD, [this] { reap(); }),
       term_watch_(loop, SIGTERM, [this] { terminate(); }),
       int_watch_(loop, SIGINT, [this] { terminate(); }),
@@ -40,9 +45,11 @@ Keeper::Keeper(sys::EventLoop& loop, const Setting& setting)
       disk_(loop),
       host_{.loop = loop,
             .disk = disk_,
+            .tasks = tasks_,
+            .survey = survey_,
             .output_directory =
                 sys::open_private_directory(setting.state_directory + "/" + sys::output_directory_name),
-            .job_fd_limit = setting.job_fd_limit,
+            .job_rlimits = setting.job_rlimits,
             .tell = [this](const wire::FromKeeper& message) { link_.tell(message); }},
       owner_{.input_for = [this](const Launch& launch) { return input_for(launch); },
              .spawned = [this](pid_t pid, AttemptId id) { mains_[pid] = id; },
@@ -56,13 +63,27 @@ Keeper::Keeper(sys::EventLoop& loop, const Setting& setting)
       link_(loop, setting.socket_directory, [this](wire::ToKeeper message, sys::Fd attachment) {
           std::visit([&](auto& content) { on(content, std::move(attachment)); }, message);
       }) {
+    OutputFile::remove_drafts(host_.output_directory.get());
     unwanted_timer_.start(first_hello_patience);
 }
 
-void Keeper::adopt_from(const JobCgroup::Parent& parent) {
+void Keeper::adopt_from(const JobCgroup::Parent& parent, bool in_scope) {
     for (auto& [id, cgroup] : JobCgroup::find_all(parent)) {
         if (!attempts_.contains(id) && !results_.contains(id))
-            add_attempt({.id = id}).adopt(std::move(cgroup));
+            add_attempt({.id = id, .scope = in_scope}).adopt(std::move(cgroup));
+    }
+}
+
+void Keeper::adopt_scopes(const sys::Cgroup& slice) {
+    for (const auto& name : slice.child_names()) {
+        try {
+            const auto scope = parse_scope_name(name) ? slice.child(name) : std::nullopt;
+            if (auto jobs = scope ? scope->child(jobs_cgroup_name) : std::nullopt)
+                adopt_from(std::make_shared<const sys::Cgroup>(std::move(*jobs)), true);
+        } catch (const sys::SystemFailure& failure) {
+            // systemd removes each as soon as it is empty.
+            if (failure.number() != ENOENT && failure.number() != ENODEV) throw;
+        }
     }
 }
 
@@ -80,10 +101,21 @@ bool Keeper::may_leave() const {
 }
 
 Attempt& Keeper::add_attempt(Launch launch) {
+    std::unique_ptr<Site> site;
+    if (launch.scope && survey_.abilities.no_scope.empty()) {
+        site = std::make_unique<Scope>(host_, manager_, launch.id, launch.limits.nice);
+    } else {
+        site = std::make_unique<PlainSite>(jobs_);
+    }
     auto& attempt = attempts_[launch.id];
-    attempt = std::make_unique<Attempt>(host_, owner_, std::move(launch));
+    attempt = std::make_unique<Attempt>(host_, owner_, std::move(launch), std::move(site));
     if (closing_) attempt->limit(*closing_);
     return *attempt;
+}
+
+Attempt* Keeper::find_attempt(AttemptId id) const {
+    const auto found = attempts_.find(id);
+    return found != attempts_.end() ? found->second.get() : nullptr;
 }
 
 std::optional<int> Keeper::input_for(const Launch& launch) const {
@@ -119,7 +151,8 @@ void Keeper::on(const wire::Hello&, sys::Fd) {
     report::Greeting greeting{id_, results_.ids(), {}};
     for (const auto& [id, attempt] : attempts_) greeting.attempts.push_back(id);
     for (const auto& [job, input] : inputs_) greeting.held_inputs.push_back(job);
-    link_.tell(wire::Welcome{wire::protocol, CGJOB_VERSION, program_was_replaced(), std::move(greeting)});
+    link_.tell(wire::Welcome{wire::protocol, CGJOB_VERSION, program_was_replaced(), std::move(greeting),
+                             survey_.abilities});
     for (const auto& [id, attempt] : attempts_) attempt->repeat_reports();
     results_.repeat_reports();
 }
@@ -130,7 +163,7 @@ void Keeper::on(const wire::Settings& settings, sys::Fd) {
 
 void Keeper::on(Launch& launch, sys::Fd) {
     if (!attempts_.contains(launch.id) && !results_.contains(launch.id))
-        add_attempt(std::move(launch)).start(jobs_);
+        add_attempt(std::move(launch)).start();
 }
 
 void Keeper::on(const wire::HoldInput& hold, sys::Fd attachment) {
@@ -138,9 +171,20 @@ void Keeper::on(const wire::HoldInput& hold, sys::Fd attachment) {
 }
 
 void Keeper::on(const order::Stop& stop, sys::Fd) {
-    if (const auto attempt = attempts_.find(stop.id); attempt != attempts_.end()) {
-        attempt->second->stop(stop.cause, stop.without_grace);
-    }
+    if (Attempt* attempt = find_attempt(stop.id)) attempt->stop(stop.cause, stop.without_grace);
+}
+
+void Keeper::on(const order::Freeze& freeze, sys::Fd) {
+    if (Attempt* attempt = find_attempt(freeze.id)) attempt->freeze(freeze.frozen);
+}
+
+void Keeper::on(const order::Signal& signal, sys::Fd) {
+    if (Attempt* attempt = find_attempt(signal.id)) attempt->signal(signal);
+}
+
+void Keeper::on(const wire::Adjustment& adjustment, sys::Fd) {
+    if (Attempt* attempt = find_attempt(adjustment.id))
+        attempt->adjust(adjustment.timeout, adjustment.limits);
 }
 
 void Keeper::on(const order::Forget& forget, sys::Fd) {

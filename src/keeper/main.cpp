@@ -15,8 +15,17 @@ namespace {
 // Names the parent of the jobs' cgroups. A standalone keeper's is not always where the last one's was.
 constexpr const char* jobs_cgroup_note = "jobs-cgroup";
 
+// RLIMIT_NPROC counts all of a user's tasks, and binds all but root. With a lower one, jobs run out first.
+std::optional<rlimit> process_limit_for_jobs() {
+    rlimit limit{};
+    if (geteuid() == 0 || getrlimit(RLIMIT_NPROC, &limit) < 0 || limit.rlim_cur == RLIM_INFINITY)
+        return std::nullopt;
+    limit.rlim_cur -= task_reserve(limit.rlim_cur);
+    return limit;
+}
+
 // Jobs inherit whatever is not set for each, so this is their starting point too.
-rlimit prepare_process() {
+JobRlimits prepare_process() {
     sys::reset_signals();
     for (const int number : {SIGPIPE, SIGXFSZ, SIGHUP, SIGTERM, SIGINT}) sys::block_signal(number);
     closefrom(3);
@@ -25,11 +34,11 @@ rlimit prepare_process() {
     setsid();
     umask(077);
     sys::check(prctl(PR_SET_CHILD_SUBREAPER, 1), "become a subreaper");
-    return sys::raise_fd_limit();
+    return {sys::raise_fd_limit(), process_limit_for_jobs()};
 }
 
 void keep(sys::Instance instance, const std::string& cgroup) {
-    const rlimit job_fd_limit = prepare_process();
+    const JobRlimits job_rlimits = prepare_process();
     const std::string state_path = sys::state_directory(instance);
     const sys::Fd state = sys::open_private_directory(state_path);
     const auto lock = sys::try_lock(state.get(), sys::keeper_lock_name);
@@ -37,7 +46,7 @@ void keep(sys::Instance instance, const std::string& cgroup) {
 
     const auto jobs = set_up_cgroups(cgroup.empty() ? sys::Cgroup::own_path() : cgroup);
     sys::EventLoop loop;
-    Keeper keeper(loop, {state_path, sys::keeper_directory(instance), jobs, job_fd_limit});
+    Keeper keeper(loop, {instance, state_path, sys::keeper_directory(instance), jobs, job_rlimits});
     keeper.adopt_from(jobs);
     if (const auto earlier = sys::read_file(state.get(), jobs_cgroup_note); earlier != jobs->path()) {
         if (auto parent = earlier ? sys::Cgroup::open(*earlier) : std::nullopt) {
@@ -45,7 +54,11 @@ void keep(sys::Instance instance, const std::string& cgroup) {
         }
         sys::replace_file(state.get(), jobs_cgroup_note, jobs->path());
     }
-    if (instance != sys::Instance::standalone) sd_notify(0, "READY=1");
+    if (instance != sys::Instance::standalone) {
+        const auto unit = jobs->parent();
+        if (const auto slice = unit ? unit->parent() : std::nullopt) keeper.adopt_scopes(*slice);
+        sd_notify(0, "READY=1");
+    }
     keeper.run();
 }
 

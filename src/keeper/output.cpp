@@ -4,6 +4,8 @@
 
 #include <system_error>
 
+#include "cgjob/core/output_trimmer.hpp"
+
 namespace cgjob::keeper {
 namespace {
 
@@ -16,11 +18,13 @@ constexpr Duration space_poll = 250ms;
 
 }  // namespace
 
-Output::Output(Host& host, AttemptId id, std::function<void(bool)> on_held)
+Output::Output(Host& host, AttemptId id, std::optional<std::uint64_t> limit,
+               std::function<void(bool)> on_held)
     : host_(host),
       id_(id),
+      limit_(limit),
       on_held_(std::move(on_held)),
-      file_(host.output_directory.get(), to_string(id)),
+      file_(host.output_directory.get(), to_string(id), limit),
       write_timer_(host.loop, [this] { write(); }) {}
 
 std::array<sys::Fd, 2> Output::open_pipes() {
@@ -94,7 +98,8 @@ void Output::write() {
     if (worker_busy_) return;
     write_timer_.set(std::nullopt);
     const bool closing = on_closed_ != nullptr;
-    if (closing && total_ <= largest_inline_output) return on_closed_({.inline_frames = std::move(whole_)});
+    if (closing && total_ <= largest_inline_output)
+        return on_closed_({.inline_frames = limit_ ? trim_output(whole_, *limit_) : std::move(whole_)});
     if (closing && (durable_ || !failure_.empty())) return on_closed_({.in_file = true, .failure = failure_});
     if (!failure_.empty()) pending_.clear();
     if (writing_.empty()) writing_.swap(pending_);
@@ -103,7 +108,7 @@ void Output::write() {
     worker_busy_ = has_file_ = true;
     const bool last = closing && pending_.empty();
     // What is left of a job that is over may use the margin: it is little, and the result waits for it.
-    const std::uint64_t keep_free = closing ? 0 : host_.keep_free;
+    const auto keep_free = closing ? std::nullopt : std::optional(host_.keep_free);
     host_.disk.post(
         [this, last, keep_free] {
             file_.append(writing_, keep_free);

@@ -6,18 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <span>
 
 #include "cgjob/sys/files.hpp"
-#include "cgjob/sys/process.hpp"
 
 namespace cgjob::sys {
 namespace {
-
-// Bounds the fds that signalling a large tree takes.
-constexpr std::size_t pidfds_at_once = 256;
-// With the tree frozen, only forks that were already in the kernel can add to it.
-constexpr int most_signal_passes = 4;
 
 std::optional<std::uint64_t> leading_number(std::string_view text) {
     std::uint64_t number = 0;
@@ -25,27 +18,33 @@ std::optional<std::uint64_t> leading_number(std::string_view text) {
     return number;
 }
 
-void collect_processes(const Cgroup& cgroup, std::vector<pid_t>& pids) {
-    const std::string list = cgroup.read("cgroup.procs").value_or("");
+void collect_ids(const Cgroup& cgroup, const std::string& file, std::vector<pid_t>& pids) {
+    const std::string list = cgroup.read(file).value_or("");
     for (std::size_t at = 0; at < list.size(); at = list.find('\n', at) + 1) {
         pids.push_back(static_cast<pid_t>(leading_number(std::string_view(list).substr(at)).value_or(0)));
     }
     for (const auto& name : cgroup.child_names()) {
-        if (const auto child = cgroup.child(name)) collect_processes(*child, pids);
+        if (const auto child = cgroup.child(name)) collect_ids(*child, file, pids);
     }
 }
 
-// A pid that is still listed after its pidfd was opened cannot be a stranger's.
-void signal_members(const Cgroup& cgroup, std::span<const pid_t> pids, std::initializer_list<int> signals) {
-    std::vector<std::pair<pid_t, Process>> opened;
-    for (const pid_t pid : pids) {
-        if (auto process = Process::open(pid)) opened.emplace_back(pid, std::move(*process));
-    }
-    const auto members = cgroup.processes();
-    for (const auto& [pid, process] : opened) {
-        if (!std::binary_search(members.begin(), members.end(), pid)) continue;
-        for (const int number : signals) process.signal(number);
-    }
+std::vector<pid_t> ids_in_tree(const Cgroup& cgroup, const std::string& file) {
+    std::vector<pid_t> pids;
+    collect_ids(cgroup, file, pids);
+    std::sort(pids.begin(), pids.end());
+    pids.erase(std::unique(pids.begin(), pids.end()), pids.end());
+    return pids;
+}
+
+bool lists_word(const std::optional<std::string>& line, std::string_view word) {
+    if (!line) return false;
+    return fmt::format(" {} ", line->substr(0, line->find('\n'))).find(fmt::format(" {} ", word)) !=
+           std::string::npos;
+}
+
+// The cgroup was removed meanwhile, or the file is of no use in it: a threaded one lists no processes.
+bool means_absent(int error) {
+    return error == ENOENT || error == ENODEV || error == EOPNOTSUPP;
 }
 
 }  // namespace
@@ -55,6 +54,13 @@ std::optional<Cgroup> Cgroup::open(std::string path) {
     if (!directory && errno == ENOENT) return std::nullopt;
     check(directory.get(), "open the cgroup {}", path);
     return Cgroup(std::move(directory), std::move(path));
+}
+
+std::optional<Cgroup> Cgroup::parent() const {
+    if (path_ == "/") return std::nullopt;
+    Cgroup above(sys::open(fd(), "..", O_DIRECTORY),
+                 path_.substr(0, std::max<std::size_t>(path_.rfind('/'), 1)));
+    return above.has("cgroup.controllers") ? std::optional(std::move(above)) : std::nullopt;
 }
 
 std::optional<Cgroup> Cgroup::child(const std::string& name) const {
@@ -92,18 +98,29 @@ bool Cgroup::remove_child(const std::string& name) const {
     return removed();
 }
 
+bool Cgroup::has(const std::string& file) const {
+    return faccessat(fd(), file.c_str(), F_OK, 0) == 0;
+}
+
+std::optional<std::string> Cgroup::read_short(const std::string& file) const {
+    const Fd source = try_open(fd(), file, O_RDONLY);
+    std::array<char, 4096> text;  // NOLINT(*-member-init): filled by read
+    const ssize_t size = source ? ::read(source.get(), text.data(), text.size()) : -1;
+    if (size < 0 && means_absent(errno)) return std::nullopt;
+    return std::string(text.data(), check(size, "read {} of the cgroup {}", file, path_));
+}
+
 std::optional<std::string> Cgroup::read(const std::string& file) const {
     try {
         return read_file(fd(), file);
     } catch (const SystemFailure& failure) {
-        // The cgroup was removed meanwhile, or is a threaded one, which lists no processes.
-        if (failure.number() == ENODEV || failure.number() == EOPNOTSUPP) return std::nullopt;
+        if (means_absent(failure.number())) return std::nullopt;
         throw;
     }
 }
 
 std::optional<std::uint64_t> Cgroup::read_number(const std::string& file, std::string_view key) const {
-    const auto text = read(file);
+    const auto text = read_short(file);
     if (!text || key.empty()) return leading_number(text.value_or(""));
     const auto line = ("\n" + *text).find(fmt::format("\n{} ", key));
     if (line == std::string::npos) return std::nullopt;
@@ -119,53 +136,38 @@ void Cgroup::write(const std::string& file, std::string_view text) const {
     check(try_write(file, text) ? 0 : -1, "write to {} of the cgroup {}", file, path_);
 }
 
+bool Cgroup::offers(std::string_view controller) const {
+    return lists_word(read_short("cgroup.controllers"), controller);
+}
+
+bool Cgroup::passes_on(std::string_view controller) const {
+    return lists_word(read_short("cgroup.subtree_control"), controller);
+}
+
+// One at a time, as a write is refused whole.
+void Cgroup::pass_on_controllers() const {
+    const auto offered = read_short("cgroup.controllers");
+    for (const std::string_view controller : {"memory", "pids", "cpu", "io"}) {
+        if (lists_word(offered, controller))
+            try_write("cgroup.subtree_control", fmt::format("+{}", controller));
+    }
+}
+
 std::vector<pid_t> Cgroup::processes() const {
-    std::vector<pid_t> pids;
-    collect_processes(*this, pids);
-    std::sort(pids.begin(), pids.end());
-    pids.erase(std::unique(pids.begin(), pids.end()), pids.end());
-    return pids;
+    return ids_in_tree(*this, "cgroup.procs");
 }
 
-std::vector<pid_t> Cgroup::signal_all(std::initializer_list<int> signals) const {
-    try_write("cgroup.freeze", "1");
-    std::vector<pid_t> done;
-    try {
-        for (int pass = 0; pass < most_signal_passes; ++pass) {
-            auto fresh = processes();
-            std::erase_if(fresh,
-                          [&](pid_t pid) { return std::binary_search(done.begin(), done.end(), pid); });
-            if (fresh.empty()) break;
-            for (std::span<const pid_t> rest = fresh; !rest.empty();) {
-                const auto some = rest.first(std::min(rest.size(), pidfds_at_once));
-                signal_members(*this, some, signals);
-                rest = rest.subspan(some.size());
-            }
-            done.insert(done.end(), fresh.begin(), fresh.end());
-            std::sort(done.begin(), done.end());
-        }
-    } catch (const SystemFailure&) {
-        thaw_all();
-        throw;
-    }
-    thaw_all();
-    return done;
-}
-
-void Cgroup::thaw_all() const {
-    try_write("cgroup.freeze", "0");
-    for (const auto& name : child_names()) {
-        if (const auto below = child(name)) below->thaw_all();
-    }
+std::vector<pid_t> Cgroup::threads() const {
+    return ids_in_tree(*this, "cgroup.threads");
 }
 
 CgroupEvents::CgroupEvents(const Cgroup& cgroup) : file_(open(cgroup.fd(), "cgroup.events", O_RDONLY)) {}
 
-bool CgroupEvents::populated() const {
+bool CgroupEvents::says(std::string_view line) const {
     std::array<char, 256> text{};
     const ssize_t size = pread(file_.get(), text.data(), text.size(), 0);
     if (size < 0 && errno == ENODEV) return false;
-    return std::string_view(text.data(), check(size, "read cgroup.events")).find("populated 0") ==
+    return std::string_view(text.data(), check(size, "read cgroup.events")).find(line) !=
            std::string_view::npos;
 }
 

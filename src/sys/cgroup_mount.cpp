@@ -23,6 +23,14 @@ bool is_within(std::string_view path, std::string_view top) {
     return path.starts_with(top) && (path.size() == top.size() || path[top.size()] == '/');
 }
 
+// There may be lines for cgroup v1 too.
+std::optional<std::string> unified_path(const std::string& membership) {
+    const std::string lines = "\n" + membership;
+    const auto start = lines.find("\n0::");
+    if (start == std::string::npos) return std::nullopt;
+    return lines.substr(start + 4, lines.find('\n', start + 4) - start - 4);
+}
+
 CgroupMount find_cgroup_mount() {
     const std::string own = Cgroup::own_path();
     std::istringstream mounts(read_file(AT_FDCWD, "/proc/self/mountinfo").value_or(""));
@@ -50,11 +58,15 @@ const CgroupMount& cgroup_mount() {
 }  // namespace
 
 std::string Cgroup::own_path() {
-    // There may be lines for cgroup v1 too.
-    const std::string lines = "\n" + read_file(AT_FDCWD, "/proc/self/cgroup").value_or("");
-    const auto start = lines.find("\n0::");
-    if (start == std::string::npos) fail(Errc::unavailable, "no cgroup v2 tree is mounted");
-    return lines.substr(start + 4, lines.find('\n', start + 4) - start - 4);
+    const auto path = unified_path(read_file(AT_FDCWD, "/proc/self/cgroup").value_or(""));
+    if (!path) fail(Errc::unavailable, "no cgroup v2 tree is mounted");
+    return *path;
+}
+
+std::optional<std::string> Cgroup::path_of_process(pid_t pid) try {
+    return unified_path(read_file(AT_FDCWD, fmt::format("/proc/{}/cgroup", pid)).value_or(""));
+} catch (const SystemFailure&) {
+    return std::nullopt;
 }
 
 std::string Cgroup::directory_of(std::string_view path) {

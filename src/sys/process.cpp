@@ -6,6 +6,7 @@
 
 #include <array>
 #include <csignal>
+#include <sstream>
 
 #include "cgjob/sys/files.hpp"
 
@@ -34,6 +35,19 @@ bool Process::wait_for_exit(std::optional<Duration> patience) const {
     pollfd exit{fd_.get(), POLLIN, 0};
     const int timeout = patience ? static_cast<int>(*patience / 1ms) : -1;
     return check(TEMP_FAILURE_RETRY(poll(&exit, 1, timeout)), "wait for a process") > 0;
+}
+
+bool has_called_exec(pid_t pid) try {
+    constexpr unsigned long forked_without_exec = 0x40;  // PF_FORKNOEXEC
+    const std::string status = read_file(AT_FDCWD, fmt::format("/proc/{}/stat", pid)).value_or("");
+    // The flags are the seventh field after the name, which may itself hold anything.
+    std::istringstream fields(status.substr(status.rfind(')') + 1));
+    std::string skipped;
+    for (int field = 0; field < 6; ++field) fields >> skipped;
+    unsigned long flags = 0;
+    return fields >> flags && (flags & forked_without_exec) == 0;
+} catch (const SystemFailure&) {
+    return false;
 }
 
 void reset_signals() {

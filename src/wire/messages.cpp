@@ -18,7 +18,8 @@ WIRE_FIELDS(Supervision::Policy, it.timeout, it.grace, it.leftovers);
 WIRE_FIELDS(Usage, it.cpu_usec, it.memory_peak, it.tasks_peak, it.io_read_bytes, it.io_write_bytes,
             it.cpu_stall_usec, it.memory_stall_usec, it.io_stall_usec);
 WIRE_FIELDS(Limits, it.memory, it.cpu_quota, it.tasks, it.nice);
-WIRE_FIELDS(Abilities, it.no_memory, it.no_cpu_quota, it.no_tasks, it.no_scope, it.lowest_nice);
+WIRE_FIELDS(Abilities, it.no_memory, it.no_cpu_quota, it.no_tasks, it.no_scope, it.lowest_nice,
+            it.lowest_renice);
 WIRE_FIELDS(Ending, it.cause, it.exit_code, it.signal, it.spawn_failure, it.out_of_memory, it.escalated,
             it.leftovers, it.leftovers_expected, it.started_at, it.signalled_at, it.exited_at, it.emptied_at,
             it.usage, it.output_failure);

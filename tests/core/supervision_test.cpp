@@ -45,26 +45,26 @@ TEST(Supervision, CountsTheGraceFromTheSignalEvenIfThatWasLate) {
 
 TEST(Supervision, DoesNotCountTimeHeld) {
     auto job = supervised({.timeout = 60s});
-    job.set_held(true, at(10s));
-    job.set_held(true, at(20s));
+    job.set_held(Supervision::Hold::full_disk, true, at(10s));
+    job.set_held(Supervision::Hold::full_disk, true, at(20s));
     EXPECT_EQ(job.next_deadline(), std::nullopt);
     EXPECT_EQ(job.advance(at(100s)), Action::none);
-    job.set_held(false, at(110s));
-    job.set_held(false, at(115s));
-    job.set_held(true, at(120s));
-    job.set_held(false, at(125s));
+    job.set_held(Supervision::Hold::full_disk, false, at(110s));
+    job.set_held(Supervision::Hold::full_disk, false, at(115s));
+    job.set_held(Supervision::Hold::full_disk, true, at(120s));
+    job.set_held(Supervision::Hold::full_disk, false, at(125s));
     expect_next(job, Action::signal, 165s);
 }
 
 TEST(Supervision, DoesNotLetAHoldUndoATimeoutThatHadPassed) {
     auto job = supervised({.timeout = 60s});
-    job.set_held(true, at(61s));
+    job.set_held(Supervision::Hold::full_disk, true, at(61s));
     EXPECT_EQ(job.advance(at(61s)), Action::signal);
 }
 
 TEST(Supervision, StopsAHeldJobOnRequest) {
     auto job = supervised({.timeout = 60s, .grace = 10s});
-    job.set_held(true, at(1s));
+    job.set_held(Supervision::Hold::full_disk, true, at(1s));
     job.request_stop(StopCause::cancel, false);
     EXPECT_EQ(job.advance(at(2s)), Action::signal);
     expect_next(job, Action::kill, 12s);

@@ -25,9 +25,12 @@ struct Abilities {
     std::string no_tasks;
     std::string no_scope;
     int lowest_nice = 0;
+    int lowest_renice = 20;  // for a process that is nicer than that already
 };
 
 // A limit is never ignored: one that cannot be enforced is refused by name.
 Expected<> check_enforceable(const Limits& limits, bool scope, const Abilities& abilities);
+// The same, for a change to a job that is running.
+Expected<> check_adjustable(const Limits& from, const Limits& to, const Abilities& abilities);
 
 }  // namespace cgjob

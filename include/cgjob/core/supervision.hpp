@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <optional>
 #include <variant>
 
@@ -14,6 +15,7 @@ namespace cgjob {
 class Supervision {
 public:
     enum class Action { none, signal, kill };
+    enum class Hold { full_disk, paused };
 
     struct Policy {
         std::optional<Duration> timeout;
@@ -28,8 +30,10 @@ public:
     void request_stop(StopCause cause, bool without_grace);
     void limit(const StopDeadline& deadline) { runner_stop_ = runner_stop_.tightened(deadline); }
     void main_exited(MonoTime now);
-    // The timeout stands still while the job is kept from working.
-    void set_held(bool held, MonoTime now);
+    // The timeout stands still while anything keeps the job from working.
+    void set_held(Hold hold, bool held, MonoTime now);
+    // Still counted from the start.
+    void set_timeout(std::optional<Duration> timeout) { policy_.timeout = timeout; }
 
     [[nodiscard]] Action advance(MonoTime now);
     [[nodiscard]] std::optional<MonoTime> next_deadline() const;
@@ -54,6 +58,7 @@ private:
     Policy policy_;
     std::variant<Working, Signalled, Killed> phase_;
     MonoTime clock_start_;  // moves forward by the time spent held
+    std::bitset<2> holds_;
     std::optional<MonoTime> held_since_;
     std::optional<MonoTime> leftovers_at_;
     StopDeadline runner_stop_;

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "cgjob/daemon/notify_socket.hpp"
+#include "cgjob/sys/notify_socket.hpp"
 #include "cgjob/sys/process.hpp"
 
 namespace cgjob::daemon {
@@ -35,7 +35,7 @@ private:
     int state_directory_;
     std::function<void()> on_ready_;
     sys::EventLoop loop_;
-    NotifySocket notices_;
+    sys::NotifySocket notices_;
     std::list<sys::SignalWatch> signal_watches_;
     Duration watchdog_period_;
     sys::Timer watchdog_timer_;

@@ -4,10 +4,14 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "cgjob/keeper/child.hpp"
-#include "cgjob/keeper/job_cgroup.hpp"
+#include "cgjob/keeper/freezer.hpp"
+#include "cgjob/keeper/limiter.hpp"
+#include "cgjob/keeper/notices.hpp"
 #include "cgjob/keeper/output.hpp"
+#include "cgjob/keeper/site.hpp"
 
 namespace cgjob::keeper {
 
@@ -25,9 +29,9 @@ public:
         std::function<void(report::Ended, bool spare_file)> ended;
     };
 
-    Attempt(Host& host, const Owner& owner, Launch launch);
+    Attempt(Host& host, const Owner& owner, Launch launch, std::unique_ptr<Site> site);
 
-    void start(const JobCgroup::Parent& parent);
+    void start();
     // Kills what an earlier keeper left of it.
     void adopt(std::unique_ptr<JobCgroup> cgroup);
 
@@ -35,14 +39,21 @@ public:
     void limit(const StopDeadline& deadline);
     void main_exited(const siginfo_t& status);
 
+    void freeze(bool frozen);
+    void signal(const order::Signal& order);
+    void adjust(std::optional<Duration> timeout, const Limits& limits);
+
     // Tells a new daemon what the one before it was told.
     void repeat_reports() const;
 
 private:
-    void spawn();
+    void spawn(const JobCgroup::Parent& parent);
+    void discard_cgroup();
     void fail_to_spawn(const SpawnFailure& failure);
     void on_timer();
     void advance();
+    void carry_out_orders();
+    std::size_t signal_tree(std::initializer_list<int> signals);
     void send_stop_signal();
     void kill();
     void note_stop_began();
@@ -52,13 +63,18 @@ private:
     Host& host_;
     const Owner& owner_;
     Launch launch_;
-    JobCgroup::Parent parent_;
+    std::unique_ptr<Site> site_;
     Supervision supervision_;
     StopDeadline runner_stop_;
     sys::Timer timer_;
     Output output_;
     std::unique_ptr<JobCgroup> cgroup_;
     std::optional<sys::IoWatch> emptied_watch_;
+    std::optional<Limiter> limiter_;
+    std::optional<Freezer> freezer_;
+    std::optional<Notices> notices_;
+    std::optional<bool> freeze_due_;
+    std::vector<order::Signal> signals_due_;
     std::optional<Child> main_;  // until it is reaped
     std::optional<report::Started> started_;
     Ending ending_;

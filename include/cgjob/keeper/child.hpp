@@ -26,12 +26,15 @@ public:
         int error_output;
     };
 
-    // Returns as soon as the process exists; throws SystemFailure if it cannot. `launch` must outlive this.
-    Child(const Launch& launch, Files files, rlimit fd_limit);
+    // Returns as soon as the process exists; throws SystemFailure if it cannot. The references must outlive
+    // this.
+    Child(const Launch& launch, Files files, const JobRlimits& rlimits);
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
 
     [[nodiscard]] pid_t pid() const { return pid_; }
+    // Whether it may still be running on the keeper's memory.
+    [[nodiscard]] bool shares_memory() const;
     // Once it is reaped: why it never became the program, if it did not.
     [[nodiscard]] std::optional<SpawnFailure> failure() const;
 

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 namespace cgjob::keeper {
@@ -13,6 +14,12 @@ struct ChildFailure {
 
     Step step = Step::none;
     int error = 0;
+};
+
+// Where a job's differ from the keeper's.
+struct JobRlimits {
+    rlimit files{};
+    std::optional<rlimit> processes;
 };
 
 // All that a new process does before exec, prepared so that it need not allocate.
@@ -26,6 +33,9 @@ struct ChildPlan {
     const char* input_path = nullptr;
     mode_t umask = 0;
     rlimit fd_limit{};
+    const rlimit* process_limit = nullptr;
+    bool sets_nice = false;
+    int nice = 0;
     const char* const* programs = nullptr;  // the places to try, ended by null
     const char** argv = nullptr;            // with a spare slot before it, for a script's shell
     const char* const* environment = nullptr;

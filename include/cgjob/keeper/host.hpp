@@ -1,11 +1,12 @@
 #pragma once
 
-#include <sys/resource.h>
-
 #include <cstdint>
 #include <functional>
 
+#include "cgjob/keeper/child_plan.hpp"
 #include "cgjob/keeper/disk_workers.hpp"
+#include "cgjob/keeper/survey.hpp"
+#include "cgjob/keeper/task_budget.hpp"
 #include "cgjob/wire/messages.hpp"
 
 namespace cgjob::keeper {
@@ -14,8 +15,10 @@ namespace cgjob::keeper {
 struct Host {
     sys::EventLoop& loop;
     DiskWorkers& disk;
+    TaskBudget& tasks;
+    const Survey& survey;
     sys::Fd output_directory;
-    rlimit job_fd_limit{};
+    JobRlimits job_rlimits;
     std::uint64_t keep_free = 0;
     // To the daemon, if there is one.
     std::function<void(const wire::FromKeeper&)> tell;

@@ -34,6 +34,11 @@ private:
     sys::CgroupEvents events_;
 };
 
+inline constexpr const char* jobs_cgroup_name = "jobs";
+
+// Under a delegated cgroup that has no process of its own, with every controller that can be had.
+JobCgroup::Parent make_jobs_cgroup(const sys::Cgroup& top);
+
 // Moves the keeper to a leaf of `base`, which is delegated to it, and returns the parent of the jobs.
 JobCgroup::Parent set_up_cgroups(const std::string& base);
 

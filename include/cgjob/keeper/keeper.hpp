@@ -7,6 +7,7 @@
 
 #include "cgjob/keeper/attempt.hpp"
 #include "cgjob/keeper/daemon_link.hpp"
+#include "cgjob/keeper/manager_link.hpp"
 #include "cgjob/keeper/results.hpp"
 
 namespace cgjob::keeper {
@@ -15,16 +16,19 @@ namespace cgjob::keeper {
 class Keeper {
 public:
     struct Setting {
+        sys::Instance instance;
         std::string state_directory;
         std::string socket_directory;
         JobCgroup::Parent jobs;
-        rlimit job_fd_limit;
+        JobRlimits job_rlimits;
     };
 
     Keeper(sys::EventLoop& loop, const Setting& setting);
 
     // Takes over what an earlier keeper left under this cgroup.
-    void adopt_from(const JobCgroup::Parent& parent);
+    void adopt_from(const JobCgroup::Parent& parent, bool in_scope = false);
+    // The same for the scopes in this slice.
+    void adopt_scopes(const sys::Cgroup& slice);
     // Until it is told to go and every result is safe.
     void run();
 
@@ -37,8 +41,12 @@ private:
     void on(const order::Forget& forget, sys::Fd attachment);
     void on(const order::DropInput& drop, sys::Fd attachment);
     void on(const order::Close& close, sys::Fd attachment);
+    void on(const order::Freeze& freeze, sys::Fd attachment);
+    void on(const order::Signal& signal, sys::Fd attachment);
+    void on(const wire::Adjustment& adjustment, sys::Fd attachment);
 
     Attempt& add_attempt(Launch launch);
+    [[nodiscard]] Attempt* find_attempt(AttemptId id) const;
     [[nodiscard]] std::optional<int> input_for(const Launch& launch) const;
     void reap();
     void close(const StopDeadline& deadline);
@@ -48,6 +56,9 @@ private:
     sys::EventLoop& loop_;
     KeeperId id_;
     JobCgroup::Parent jobs_;
+    Survey survey_;
+    TaskBudget tasks_;
+    ManagerLink manager_;
     sys::SignalWatch child_watch_;
     sys::SignalWatch term_watch_;
     sys::SignalWatch int_watch_;

@@ -22,7 +22,7 @@ public:
     };
 
     // `on_held` is told when a full disk begins and ends to keep the job waiting.
-    Output(Host& host, AttemptId id, std::function<void(bool)> on_held);
+    Output(Host& host, AttemptId id, std::optional<std::uint64_t> limit, std::function<void(bool)> on_held);
 
     // The ends that the job writes its stdout and stderr to.
     std::array<sys::Fd, 2> open_pipes();
@@ -48,6 +48,7 @@ private:
 
     Host& host_;
     AttemptId id_;
+    std::optional<std::uint64_t> limit_;
     std::function<void(bool)> on_held_;
     std::function<void(Kept)> on_closed_;
     std::array<Tap, 2> taps_{{{Stream::out}, {Stream::err}}};

@@ -30,6 +30,9 @@ private:
     Fd fd_;
 };
 
+// Since it was forked. False if that cannot be told.
+bool has_called_exec(pid_t pid);
+
 // Undoes what a parent left ignored or blocked, since both survive exec.
 void reset_signals();
 void block_signal(int number);

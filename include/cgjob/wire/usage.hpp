@@ -5,10 +5,17 @@
 
 namespace cgjob::wire {
 
+// The files that are worth trying. Which of them a cgroup has depends on its controllers and on the kernel.
+struct Gauges {
+    bool memory_peak = true;
+    bool tasks_peak = true;
+    bool io = true;
+    bool pressure = true;
+
+    static Gauges of(const sys::Cgroup& cgroup);
+};
+
 // Of every process that has been in the cgroup or below it. The keeper reads it at the end, the daemon live.
-inline Usage read_usage(const sys::Cgroup& cgroup) {
-    return {.cpu_usec = cgroup.read_number("cpu.stat", "usage_usec"),
-            .memory_peak = cgroup.read_number("memory.peak")};
-}
+Usage read_usage(const sys::Cgroup& cgroup, Gauges gauges = {});
 
 }  // namespace cgjob::wire
