@@ -53,6 +53,12 @@
    <arg type="t" name="id" direction="in"/>
    <arg type="a{sv}" name="job" direction="out"/>
   </method>
+  <!-- The record as it would be if this attempt had been the job's last. -->
+  <method name="GetAttempt">
+   <arg type="t" name="id" direction="in"/>
+   <arg type="u" name="attempt" direction="in"/>
+   <arg type="a{sv}" name="job" direction="out"/>
+  </method>
   <!--
     A page of the selected jobs with ids above "after", in id order. "next" is the "after" of the
     next page, or 0 on the last. "cursor" is the number of the last event that the page reflects.
@@ -100,7 +106,7 @@
    <arg type="h" name="output" direction="out"/>
    <arg type="b" name="complete" direction="out"/>
   </method>
-  <!-- The whole output of the first "covered" (one or more) of these finished jobs, joined. -->
+  <!-- The output of the last ended attempts of the first "covered" (one or more) of these jobs, joined. -->
   <method name="OpenOutputs">
    <arg type="at" name="ids" direction="in"/>
    <arg type="h" name="output" direction="out"/>

@@ -1,6 +1,7 @@
 #include "cgjob/cli/control.hpp"
 #include "cgjob/cli/selection.hpp"
 #include "cgjob/cli/state_change.hpp"
+#include "cgjob/core/selector.hpp"
 
 namespace cgjob::cli {
 namespace {
@@ -17,6 +18,9 @@ std::uint64_t change_freezer(sys::Instance instance, OptionTexts selector, const
     StateChange change(client, selector, from);
     const std::uint64_t count = move_jobs(client, method, selector);
     if (count > 0 || client.repeated()) change.await();
+    // A job that was named may have begun to run only while the call was being repeated.
+    if (count > change.size() && must(resolve_selector(selector)).names_ids())
+        StateChange(client, selector, from).await();
     return count;
 }
 

@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,13 +14,16 @@ namespace cgjob::cli {
 namespace {
 
 // This process keeps no copy, so that whoever writes to the pipe learns when the job closes it.
-sys::Fd take_stdin() {
+sys::Fd take_stdin(bool for_retries) {
     const sys::Fd null = sys::open(AT_FDCWD, "/dev/null", O_RDONLY);
     struct stat own {};
     struct stat nothing {};
     sys::check(fstat(STDIN_FILENO, &own), "examine stdin");
     sys::check(fstat(null.get(), &nothing), "examine /dev/null");
     if (S_ISCHR(own.st_mode) && (own.st_rdev == nothing.st_rdev || isatty(STDIN_FILENO) != 0)) return {};
+    // Retries refuse a pipe, but one that was closed empty is no input at all.
+    pollfd pipe{STDIN_FILENO, POLLIN, 0};
+    if (for_retries && poll(&pipe, 1, 250) > 0 && pipe.revents == POLLHUP) return {};
     sys::Fd input = sys::Fd::duplicate(STDIN_FILENO);
     sys::check(dup2(null.get(), STDIN_FILENO), "close stdin");
     return input;
@@ -31,7 +35,9 @@ int run_job(const Invocation& invocation) {
     Client client(invocation.instance, Launch::if_stopped);
     client.follow();
     catch_interrupts();
-    const JobId id = submission.send(client, invocation.options.contains("stdin") ? sys::Fd() : take_stdin());
+    const JobId id = submission.send(client, invocation.options.contains("stdin")
+                                                 ? sys::Fd()
+                                                 : take_stdin(invocation.options.contains("retries")));
 
     Watcher watcher(client, {id, id}, submission.keyed());
     const bool own = submission.made(client, id);

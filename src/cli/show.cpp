@@ -76,9 +76,14 @@ std::string describe_job(const JobRecord& job) {
     return text;
 }
 
+constexpr Flag show_flags[] = {{"attempt", 0, "N", "How this attempt went, not the latest"}};
+
 int show_job(const Invocation& invocation) {
     Client client(invocation.instance);
-    const JobRecord job = only_job(client, invocation, "show");
+    const std::optional<std::uint32_t> attempt =
+        invocation.value("attempt", [](std::string_view word) { return parse_integer(word, 1, UINT32_MAX); });
+    JobRecord job = only_job(client, invocation, "show");
+    if (attempt) job = client.call("GetAttempt", job.id, *attempt).read<JobRecord>();
     print(invocation.json ? job_json(job) + '\n' : describe_job(job));
     return 0;
 }
@@ -94,6 +99,7 @@ const Verb show_verb{
         "  cgjob show --json 41",
     .operands = Operands::words,
     .table = &selector_flags,
+    .flags = show_flags,
     .run = show_job,
 };
 

@@ -17,7 +17,7 @@ void Lanes::change(const Ticket& ticket, const std::function<void(IdSet&)>& how)
     std::vector<std::string> names;
     names.reserve(ticket.demand.size());
     for (const Need& need : ticket.demand) names.push_back(need.resource);
-    const auto group = groups_.try_emplace({ticket.queue, std::move(names), capped}).first;
+    const auto group = groups_.try_emplace({ticket.queue, std::move(names), capped, ticket.is_on_idle}).first;
     auto& [lanes, heads] = group->second;
     const auto entry = lanes.try_emplace({ticket.demand, capped ? ticket.batch->ids.first : JobId{}}).first;
     Lane& lane = entry->second;
@@ -39,7 +39,7 @@ std::vector<Rank> Lanes::heads() const {
     std::vector<Rank> all;
     for (const auto& [key, group] : groups_) {
         // Batches that are at their caps must not hide one that is not.
-        const std::size_t most = std::get<bool>(key) ? 32 * depth : depth;
+        const std::size_t most = std::get<2>(key) ? 32 * depth : depth;
         std::copy_n(group.heads.begin(), std::min(group.heads.size(), most), std::back_inserter(all));
     }
     std::sort(all.begin(), all.end());

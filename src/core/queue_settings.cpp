@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "cgjob/core/job_options.hpp"
+#include "cgjob/core/job_values.hpp"
 #include "cgjob/core/spelling.hpp"
 
 namespace cgjob {
@@ -44,7 +44,7 @@ std::vector<Option<QueueSettings>> make_queue_options() {
          }},
         {{"on-idle", OptionKind::text, "SCRIPT", "",
           "Run this as a job, with /bin/sh, when its last job has finished"},
-         [](QueueSettings& queue, Text word) { return assign(queue.on_idle, Expected<std::string>(word)); }},
+         [](QueueSettings& queue, Text word) { return assign(queue.on_idle, parse_label(word)); }},
     };
     // These say where one job comes from, or which it is.
     const std::set<Text> no_default = {"queue",    "cwd",       "umask", "stdin",

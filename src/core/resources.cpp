@@ -155,7 +155,8 @@ std::uint64_t Ledger::taken(const std::string& resource, const std::string& item
     return found != taken_.end() ? found->second : 0;
 }
 
-std::optional<Holdings> Ledger::choose(const Resources& resources, const Demand& demand) const {
+std::optional<Holdings> Ledger::choose(const Resources& resources, const Demand& demand,
+                                       const Ledger* first) const {
     Holdings holdings;
     for (const Need& need : demand) {
         const auto found = resources.find(need.resource);
@@ -166,25 +167,33 @@ std::optional<Holdings> Ledger::choose(const Resources& resources, const Demand&
             holdings.push_back({need.resource, "", need.count});
             continue;
         }
-        std::set<std::pair<std::uint64_t, std::size_t>> by_load;
-        for (std::size_t at = 0; at < resource.items.size(); ++at)
-            by_load.emplace(taken(need.resource, resource.items[at]), at);
+        const auto holding_of = [&](std::size_t at) {
+            return Holding{need.resource, resource.items[at], need.whole ? all_shares : 1};
+        };
+        std::set<std::tuple<bool, std::uint64_t, std::size_t>> by_load;
+        for (std::size_t at = 0; at < resource.items.size(); ++at) {
+            by_load.emplace(first != nullptr && !first->has_room(resource, holding_of(at)),
+                            taken(need.resource, resource.items[at]), at);
+        }
         std::set<std::size_t> chosen;
-        for (auto next = by_load.begin(); chosen.size() < need.count; ++next) chosen.insert(next->second);
-        for (const std::size_t at : chosen)
-            holdings.push_back({need.resource, resource.items[at], need.whole ? all_shares : 1});
+        for (auto next = by_load.begin(); chosen.size() < need.count; ++next)
+            chosen.insert(std::get<2>(*next));
+        for (const std::size_t at : chosen) holdings.push_back(holding_of(at));
     }
     return holdings;
 }
 
+bool Ledger::has_room(const Resource& resource, const Holding& holding) const {
+    const std::uint64_t capacity = holding.item.empty() ? resource.count : resource.shares;
+    return taken(holding.resource, holding.item) + std::min(holding.shares, capacity) <= capacity;
+}
+
 std::optional<Holdings> Ledger::fit(const Resources& resources, const Demand& demand) const {
     auto holdings = choose(resources, demand);
-    const auto has_room = [&](const Holding& holding) {
-        const Resource& resource = resources.find(holding.resource)->second;
-        const std::uint64_t capacity = holding.item.empty() ? resource.count : resource.shares;
-        return taken(holding.resource, holding.item) + std::min(holding.shares, capacity) <= capacity;
+    const auto fits = [&](const Holding& holding) {
+        return has_room(resources.find(holding.resource)->second, holding);
     };
-    return holdings && std::all_of(holdings->begin(), holdings->end(), has_room) ? holdings : std::nullopt;
+    return holdings && std::all_of(holdings->begin(), holdings->end(), fits) ? holdings : std::nullopt;
 }
 
 Expected<> check_demand(const Resources& resources, const Demand& demand) {

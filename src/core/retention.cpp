@@ -31,6 +31,8 @@ RetentionPass::Verdict RetentionPass::judge(WallTime finished_at, std::uint64_t 
     const bool too_large = policy_.bytes && bytes_ > *policy_.bytes;
     if (!too_old_or_many) next_expiry_ = earliest(next_expiry_, expiry);
     if (!too_old_or_many && !too_large) return Verdict::keep_all_the_rest;
+    // It does not take the place of a newer job.
+    if (needed) --count_;
     // Erasing a silent job frees no output.
     if (needed || (!too_old_or_many && output_bytes == 0)) return Verdict::keep;
     --count_;

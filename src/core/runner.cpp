@@ -14,7 +14,9 @@ Explanation Runner::explain(JobId job) const {
 }
 
 bool Runner::has_work(MonoTime now) const {
-    return !active_.empty() || (lifecycle_->may_start_jobs(now) && scheduler_.has_startable_job());
+    if (!active_.empty()) return true;
+    return lifecycle_->may_start_jobs(now) &&
+           (scheduler_.has_startable_job() || scheduler_.room().has_job_due_soon());
 }
 
 Expected<> Runner::admit(std::string_view queue) const {
@@ -66,6 +68,12 @@ void Runner::on(const event::KeeperGone&, Now, Effects&) {
 void Runner::on(const event::Closing& closing, Now, Effects& effects) {
     lifecycle_->close(closing.mode, closing.deadline);
     if (const auto* stop = lifecycle_->closing()) order(order::Close{stop->deadline}, effects);
+    // A drain has no timeout to end a paused job.
+    if (closing.mode != StopMode::drain) return;
+    for (const auto& [job, attempt] : active_) {
+        if (attempt.stage == ActiveAttempt::Stage::paused)
+            order(order::Freeze{{job, attempt.ticket.attempts}, false}, effects);
+    }
 }
 
 void Runner::on(const event::TurnEnded&, Now now, Effects& effects) {
@@ -110,12 +118,12 @@ void Runner::reconcile(Active attempt, bool known, Now now, Effects& effects) {
     // A keeper forgets nothing unasked, so one that does not know its own attempt never got it.
     const bool undelivered = state.keeper == keeper_ && state.stage == ActiveAttempt::Stage::assigned;
     if (known) {
-        // Any of these may have been committed and then lost in a crash.
+        // Either may have been committed and then lost in a crash.
         order(order::Adjust{id}, effects);
-        if (frozen_queues_.contains(state.ticket.queue)) order(order::Freeze{id, true}, effects);
         if (cancelled) order_cancel(attempt, effects);
     } else if (undelivered && !cancelled) {
         order(order::Start{id}, effects);
+        if (frozen_queues_.contains(state.ticket.queue)) order(order::Freeze{id, true}, effects);
     } else {
         const Ending unseen{.cause = undelivered ? StopCause::cancel : StopCause::keeper_lost,
                             .emptied_at = now.wall};

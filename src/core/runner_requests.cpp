@@ -9,10 +9,6 @@ void Runner::on(const event::Queued& queued, Now, Effects&) {
 void Runner::on(const event::Revived& revived, Now, Effects&) {
     scheduler_.room().cause_revived(revived.job);
     scheduler_.room().add({revived.job, revived.job}, revived.ticket);
-    const auto failures =
-        revived.ticket.batch ? batch_failures_.find(revived.ticket.batch->ids.first) : batch_failures_.end();
-    if (failures != batch_failures_.end() && is_own_failure(revived.had) && failures->second > 0)
-        --failures->second;
 }
 
 void Runner::on(event::Depends& depends, Now now, Effects& effects) {

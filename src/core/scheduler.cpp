@@ -30,6 +30,11 @@ void Scheduler::define_gate(GateId gate, Causes causes) {
     room_.define_gate(gate, std::move(causes), unfinished);
 }
 
+// A queue that its last job has paused must still get to report that.
+bool Scheduler::is_paused(const Ticket& ticket) const {
+    return settings(ticket.queue).paused && !ticket.is_on_idle;
+}
+
 bool Scheduler::under_pressure(const QueueSettings& queue) const {
     return pressure_.cpu > queue.most_pressure.cpu || pressure_.memory > queue.most_pressure.memory;
 }
@@ -41,7 +46,7 @@ std::optional<Scheduler::Placement> Scheduler::take_next() {
     for (const Rank head : room_.heads()) {
         const Ticket& ticket = *room_.jobs().find(head.id);
         const QueueSettings& queue = settings(ticket.queue);
-        if (queue.paused || under_pressure(queue)) continue;
+        if (is_paused(ticket) || under_pressure(queue)) continue;
         const Ledger& ledger = with_room_kept ? *with_room_kept : occupancy_.ledger();
         if (auto holdings = occupancy_.has_slot(ticket, queue.slots) ? ledger.fit(resources_, ticket.demand)
                                                                      : std::nullopt) {
@@ -57,7 +62,7 @@ std::optional<Scheduler::Placement> Scheduler::take_next() {
         }
         if (earlier.has_slot(ticket, queue.slots) && earlier.ledger().fit(resources_, ticket.demand)) {
             if (!with_room_kept) with_room_kept = occupancy_.ledger();
-            with_room_kept->add(with_room_kept->choose(resources_, ticket.demand).value());
+            with_room_kept->add(with_room_kept->choose(resources_, ticket.demand, &earlier.ledger()).value());
         }
     }
     return std::nullopt;
@@ -97,7 +102,7 @@ bool Scheduler::has_startable_job() const {
     return std::any_of(heads.begin(), heads.end(), [&](Rank head) {
         const Ticket& ticket = *room_.jobs().find(head.id);
         const QueueSettings& queue = settings(ticket.queue);
-        return !queue.paused && queue.slots > 0 && Ledger().fit(resources_, ticket.demand);
+        return !is_paused(ticket) && queue.slots > 0 && Ledger().fit(resources_, ticket.demand);
     });
 }
 

@@ -78,7 +78,7 @@ Explanation Scheduler::explain(JobId id, bool disk_low) const {
                                              name_time(*ticket.not_before))};
     }
     if (ticket.not_before) return {Reason::start_time, "starts at " + name_time(*ticket.not_before)};
-    if (queue.paused) return {Reason::queue_paused, fmt::format("the queue {} is paused", ticket.queue)};
+    if (is_paused(ticket)) return {Reason::queue_paused, fmt::format("the queue {} is paused", ticket.queue)};
     if (disk_low) return {Reason::disk, "the runner's disk is nearly full"};
     if (under_pressure(queue)) {
         const bool cpu = pressure_.cpu > queue.most_pressure.cpu;

@@ -57,6 +57,7 @@ bool WaitingRoom::set_held(JobId id, bool held) {
 }
 
 void WaitingRoom::advance(WallTime now) {
+    now_ = now;
     for (; !early_.empty() && early_.begin()->first <= now; early_.erase(early_.begin())) {
         for (const IdRange due : early_.begin()->second.ranges()) {
             for (const IdRange run : jobs_.ranges(due)) {
@@ -71,6 +72,14 @@ void WaitingRoom::advance(WallTime now) {
 
 std::optional<WallTime> WaitingRoom::next_start_time() const {
     return early_.empty() ? std::nullopt : std::optional(early_.begin()->first);
+}
+
+bool WaitingRoom::has_job_due_soon() const {
+    return std::any_of(early_.begin(), early_.end(), [&](const auto& entry) {
+        const Ticket& ticket = *jobs_.find(entry.second.front().id);
+        return !ticket.held && (ticket.retry.streak > 0 ? ticket.retry.allowed != endless_retries
+                                                        : entry.first <= now_ + 1min);
+    });
 }
 
 void WaitingRoom::reconsider(GateId gate) {

@@ -28,7 +28,8 @@ Daemon::Daemon(sys::Instance instance, int state_directory)
                .output_grew =
                    [this](JobId job) {
                        if (watches_.covers(job)) announcer_.output_grew(job);
-                   }}),
+                   },
+               .progressed = [this] { notifier_.feed_watchdog(); }}),
       sweeper_(loop_, engine_, config_, watches_),
       announcer_(loop_, engine_),
       stopper_(loop_, instance, engine_, config_, connection_, notifier_),

@@ -38,6 +38,7 @@ Engine::Engine(sys::EventLoop& loop, sys::Instance instance, int state_directory
       commit_timer_(loop, [this] { commit_due_ = true; }),
       disk_timer_(loop, [this] { guarded([this] { check_disk(); }); }),
       retry_timer_(loop, [this] { retry_store(); }) {
+    store_.database().on_progress(hooks_.progressed);
     // A store that was put aside leaves its output behind, under ids that must not come again.
     if (store_.next_job() == JobId{1}) store_.skip_ids_through(highest_output_id(output_directory()));
     load();
@@ -54,6 +55,11 @@ void Engine::load() {
 
 void Engine::apply_config() {
     step(event::QueuesSet{must(resolve_queues(config_.current().queues, store_.queues(), usable_cpus()))});
+    for (const auto& [name, queue] : runner_.scheduler().queues()) {
+        if (const auto pressure = queue.heeds_pressure() ? read_pressure() : Pressure{}; !pressure) {
+            sys::log(LOG_ERR, "the queue {} will start nothing: {}", name, pressure.error().message);
+        }
+    }
     Resources resources = config_.current().resources;
     resources[std::string(memory_resource)].count = usable_memory();
     step(event::ResourcesSet{std::move(resources)});

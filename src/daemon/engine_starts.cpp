@@ -18,7 +18,7 @@ void Engine::schedule() {
     if (store_.database().in_transaction()) check_disk();
     if (std::exchange(queues_changed_, false)) apply_config();
     if (!pressure_timer_.armed() && runner_.scheduler().needs_pressure()) {
-        step(event::PressureRead{read_pressure().value_or(Pressure{})});
+        step(event::PressureRead{read_pressure().value_or(Pressure{100, 100})});
         pressure_timer_.start(pressure_poll);
     }
     step(event::TurnEnded{});

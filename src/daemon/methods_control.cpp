@@ -8,7 +8,7 @@ namespace {
 
 void clean_jobs(Call& call) {
     Engine& engine = call.engine;
-    const Selector selector = read_selector(call.request);
+    const Selector selector = read_selector(call);
     const auto after = call.request.read<JobId>();
     if (after == JobId{}) store::require_named_jobs(call.database(), selector);
     engine.check_disk();

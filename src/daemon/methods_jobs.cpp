@@ -22,11 +22,15 @@ std::vector<JobId> actionable_jobs(Call& call, const Selector& selector, const O
     }
     if (selector.last) named.insert(store::last_job(call.database()));
     std::vector<JobId> ids;
-    store::select_jobs(call.database(), selector, {}, [&](const store::JobSummary& job) {
+    store::select_jobs(call.database(), selector, {}, [&](const store::JobSummary& job) -> bool {
         const std::string reason = objection(job);
         if (reason.empty()) ids.push_back(job.id);
-        if (!reason.empty() && named.contains(job.id)) fail(Errc::wrong_state, "job {} {}", job.id, reason);
-        return true;
+        if (reason.empty() || !named.contains(job.id)) return true;
+        // It will be running in a moment, when the caller asks again.
+        if (job.state == JobState::queued && call.engine.runner().active().contains(job.id)) {
+            fail(Errc::unavailable, "job {} is being started; try again", job.id);
+        }
+        fail(Errc::wrong_state, "job {} {}", job.id, reason);
     });
     return ids;
 }
@@ -37,35 +41,24 @@ Objection unless_in(std::initializer_list<JobState> allowed, std::string_view wa
     };
 }
 
-// An order to a running job is not stored, so it needs a keeper to take it now.
 template <class MakeEvent>
 void order_jobs(Call& call, const Selector& selector, const Objection& objection, MakeEvent make_event) {
     const auto ids = actionable_jobs(call, selector, objection);
-    if (!ids.empty() && !call.engine.keeper().connected())
-        fail(Errc::unavailable, "the keeper is starting; try again");
+    if (!ids.empty()) call.engine.require_keeper();
     for (const JobId id : ids) call.engine.step(make_event(id));
     call.reply.write(std::uint64_t{ids.size()});
 }
 
-// A job that is being started reads as queued, but its keeper takes orders for it.
-Objection or_starting(Call& call, Objection objection) {
-    return [&call, objection = std::move(objection)](const store::JobSummary& job) {
-        return job.state == JobState::queued && call.engine.runner().active().contains(job.id)
-                   ? ""
-                   : objection(job);
-    };
-}
-
 void freeze_jobs(Call& call, bool frozen) {
-    const auto objection =
-        or_starting(call, unless_in({JobState::running, JobState::paused}, frozen ? "running" : "paused"));
-    order_jobs(call, read_selector(call.request), objection, [&](JobId id) {
-        return event::Freeze{id, frozen};
-    });
+    order_jobs(call, read_selector(call),
+               unless_in({JobState::running, JobState::paused}, frozen ? "running" : "paused"),
+               [&](JobId id) {
+                   return event::Freeze{id, frozen};
+               });
 }
 
 void signal_jobs(Call& call) {
-    const Selector selector = read_selector(call.request);
+    const Selector selector = read_selector(call);
     const int number = must(parse_signal(call.request.read<std::string>()));
     const bool main_only = call.request.read<bool>();
     order_jobs(call, selector,
@@ -77,10 +70,9 @@ void signal_jobs(Call& call) {
 
 void hold_jobs(Call& call, bool held) {
     const auto ids =
-        actionable_jobs(call, read_selector(call.request), [&](const store::JobSummary& job) -> std::string {
+        actionable_jobs(call, read_selector(call), [&](const store::JobSummary& job) -> std::string {
             if (call.engine.runner().scheduler().room().jobs().contains(job.id)) return "";
-            return job.state == JobState::queued ? "is being started"
-                                                 : fmt::format("is {}, not queued", name_of(job.state));
+            return fmt::format("is {}, not queued", name_of(job.state));
         });
     for (const JobId id : ids) call.engine.step(event::Hold{id, held});
     call.reply.write(std::uint64_t{ids.size()});
@@ -107,24 +99,26 @@ void cancel_job(Call& call) {
 }
 
 void cancel_jobs(Call& call) {
-    const Selector selector = read_selector(call.request);
+    const Selector selector = read_selector(call);
     const bool now = call.request.read<bool>();
     call.reply.write(cancel_selected(call, selector, now ? CancelRequest::now : CancelRequest::graceful));
+}
+
+std::string objection_to_retry(store::Store& store, const store::JobSummary& job) {
+    if (job.state != JobState::finished) return fmt::format("is {}, not finished", name_of(job.state));
+    if (store.spec_of(job.id)->spec.stdin_passed)
+        return "read the standard input of `cgjob run`, which is gone; run it again";
+    const auto rival = store.singleton_rival(job.id);
+    return rival ? fmt::format("is a singleton, and job {} of the same name is not finished", *rival) : "";
 }
 
 void retry_jobs(Call& call) {
     Engine& engine = call.engine;
     IdSet ids;
-    for (const JobId id :
-         actionable_jobs(call, read_selector(call.request), [&](const store::JobSummary& job) -> std::string {
-             if (job.state != JobState::finished)
-                 return fmt::format("is {}, not finished", name_of(job.state));
-             return engine.store().spec_of(job.id)->spec.stdin_passed
-                        ? "read the standard input of `cgjob run`, which is gone; run it again"
-                        : "";
-         })) {
-        ids.insert(id);
-    }
+    const auto objection = [&](const store::JobSummary& job) {
+        return objection_to_retry(engine.store(), job);
+    };
+    for (const JobId id : actionable_jobs(call, read_selector(call), objection)) ids.insert(id);
     engine.check_disk();
     must(engine.runner().admit(default_queue));
     call.reply.write(engine.store().retry(ids, sys::wall_now(), engine.stepper()));
@@ -159,6 +153,10 @@ void edit_job(Call& call) {
     if (given.contains("queue")) must(engine.runner().scheduler().check_queue(options.queue));
     intake.check_runnable(options);
     if (active) check_live_edit(engine, id, given, options);
+    if (earlier->spec.stdin_passed && options.retries > earlier->options.retries) {
+        fail(Errc::wrong_state,
+             "job {} reads the standard input of `cgjob run`, so it cannot be given retries", id);
+    }
     if (options.singleton != earlier->options.singleton) intake.check_singleton(options);
     if (options.key != earlier->options.key) {
         group.commands = [&](const auto& add) {

@@ -48,14 +48,21 @@ void reset_queue(Call& call) {
 void pause_queue(Call& call) {
     const std::string name = read_known_queue(call);
     const bool freeze = call.request.read<bool>();
+    if (freeze) call.engine.require_keeper();
     change_queue(call, name, [&](OptionTexts& stored) {
         stored["paused"] = {"true"};
         if (freeze) stored["freeze"] = {"true"};
     });
+    if (!freeze) return;
+    // Also if it was frozen before, since jobs may have been resumed one by one.
+    for (const auto& [job, attempt] : call.engine.runner().active()) {
+        if (attempt.ticket.queue == name) call.engine.step(event::Freeze{job, true});
+    }
 }
 
 void resume_queue(Call& call) {
     const std::string name = read_known_queue(call);
+    if (call.engine.runner().scheduler().settings(name).freeze) call.engine.require_keeper();
     const QueueTexts& configured = call.config.current().queues;
     change_queue(call, name, [&](OptionTexts& stored) {
         stored.erase("freeze");

@@ -40,8 +40,18 @@ void get_job(Call& call) {
     call.reply.write(*job);
 }
 
+void get_attempt(Call& call) {
+    const auto [id, attempt] = call.request.read_all<JobId, std::uint32_t>();
+    auto job = view_job(call.engine, id, attempt);
+    if (job && !job->result) job = view_job(call.engine, id);
+    if (!job) store::no_such_job(id);
+    if (attempt == 0 || job->attempt != attempt)
+        fail(Errc::invalid_argument, "job {} has no attempt {}; it has had {}", id, attempt, job->attempt);
+    call.reply.write(*job);
+}
+
 void list_jobs(Call& call) {
-    const Selector selector = read_selector(call.request);
+    const Selector selector = read_selector(call);
     const auto after = call.request.read<JobId>();
     const std::uint32_t limit = page_limit(call.request.read<std::uint32_t>(), most_jobs_a_page);
     if (after == JobId{}) store::require_named_jobs(call.database(), selector);
@@ -70,7 +80,7 @@ void extend(std::vector<IdRange>& ranges, JobId id) {
 }
 
 void watch_jobs(Call& call) {
-    const Selector selector = read_selector(call.request);
+    const Selector selector = read_selector(call);
     store::require_named_jobs(call.database(), selector);
     std::vector<IdRange> selected;
     std::vector<IdRange> unfinished;
@@ -97,7 +107,11 @@ void open_outputs(Call& call) {
     std::uint32_t covered = 0;
     for (const JobId job : call.request.read<std::vector<JobId>>()) {
         auto output = store::read_output(call.database(), {job});
-        if (!output.complete) fail(Errc::invalid_argument, "job {} is not finished", job);
+        // It may have been retried since its end was told.
+        if (!output.complete) {
+            const std::uint32_t last = output.attempt.number;
+            output = last > 1 ? store::read_output(call.database(), {job, last - 1}) : store::StoredOutput{};
+        }
         if (covered > 0 && (output.in_file || joined.in_file || joined.frames.size() > most_bytes_a_page))
             break;
         if (covered++ == 0) {
@@ -117,6 +131,7 @@ void get_events(Call& call) {
 
 constexpr Method read_method_rows[] = {
     {"Get", "t", "a{sv}", "id\0job\0", get_job},
+    {"GetAttempt", "tu", "a{sv}", "id\0attempt\0job\0", get_attempt},
     {"List", "a{sv}tu", "aa{sv}tt", "selector\0after\0limit\0jobs\0next\0cursor\0", list_jobs},
     {"Overview", "u", "aa{sv}a{st}t", "limit\0jobs\0totals\0cursor\0", overview},
     {"Watch", "a{sv}", "a(tt)a(tt)a{st}t", "selector\0selected\0unfinished\0totals\0cursor\0", watch_jobs},
@@ -128,8 +143,14 @@ constexpr Method read_method_rows[] = {
 
 }  // namespace
 
-Selector read_selector(sys::Message& message) {
-    return must(resolve_selector(api::read_options(message, selector_options())));
+Selector read_selector(Call& call) {
+    Selector selector = must(resolve_selector(api::read_options(call.request, selector_options())));
+    if (selector.queue) {
+        // A queue that is gone may still have jobs.
+        const auto known = call.engine.runner().scheduler().check_queue(*selector.queue);
+        if (!known && !store::queue_has_jobs(call.database(), *selector.queue)) must(known);
+    }
+    return selector;
 }
 
 std::span<const Method> read_methods() {

@@ -31,7 +31,12 @@ store::Receipt store_jobs(Call& call, SubmitOptions& options, bool is_batch,
         if (is_batch || !group.options.stdin_path.empty()) {
             fail(Errc::invalid_argument, "{}: is only for a single job without `stdin`", api::stdin_fd_key);
         }
-        if (!engine.keeper().connected()) fail(Errc::unavailable, "the keeper is starting; try again");
+        if (group.options.retries > 0 && lseek(options.input.get(), 0, SEEK_CUR) < 0) {
+            fail(Errc::invalid_argument,
+                 "a retry could not read the piped standard input again; give a file, or </dev/null, or "
+                 "--retries 0");
+        }
+        engine.require_keeper();
         group.spec.stdin_passed = true;
     }
     auto receipt = engine.submit(std::move(submission));

@@ -40,7 +40,7 @@ void Sweeper::sweep() {
     const Retention& policy = config_.current().retention;
     const std::tuple basis(sparing_seen_, engine_.store().events().last(), policy);
     if (std::exchange(retention_seen_, basis) != basis && policy != Retention{})
-        retention_timer_.start(retention_delay);
+        retention_timer_.start(std::max(retention_delay, 10 * last_pass_time_));
 }
 
 void Sweeper::sweep_expendable() {
@@ -59,6 +59,7 @@ void Sweeper::sweep_expendable() {
 
 // A pass that erases something is followed by another, as that is an event too.
 void Sweeper::apply_retention() {
+    const MonoTime began = sys::mono_now();
     store::Store& store = engine_.store();
     const auto& counts = store.finished_counts();
     RetentionPass pass(config_.current().retention,
@@ -76,6 +77,7 @@ void Sweeper::apply_retention() {
             return verdict != RetentionPass::Verdict::keep_all_the_rest &&
                    ids.size() < engine_.most_erased_at_once();
         });
+    last_pass_time_ = sys::mono_now() - began;
     expiry_alarm_.set(pass.next_expiry());
     erase(ids);
 }

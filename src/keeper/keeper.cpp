@@ -3,6 +3,7 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "cgjob/keeper/scope.hpp"
 #include "cgjob/keeper/scope_unit.hpp"
@@ -121,7 +122,12 @@ Attempt* Keeper::find_attempt(AttemptId id) const {
 std::optional<int> Keeper::input_for(const Launch& launch) const {
     if (!launch.stdin_passed) return 0;
     const auto held = inputs_.find(launch.id.job);
-    return held != inputs_.end() && held->second ? std::optional(held->second.get()) : std::nullopt;
+    if (held == inputs_.end()) return std::nullopt;
+    const auto& [input, start] = held->second;
+    // A later attempt must read all that the first did.
+    const bool whole =
+        input && (launch.id.number == 1 || (start >= 0 && lseek(input.get(), start, SEEK_SET) == start));
+    return whole ? std::optional(input.get()) : std::nullopt;
 }
 
 // Orphans come here too, as the keeper is their subreaper.
@@ -167,7 +173,8 @@ void Keeper::on(Launch& launch, sys::Fd) {
 }
 
 void Keeper::on(const wire::HoldInput& hold, sys::Fd attachment) {
-    inputs_[hold.job] = std::move(attachment);
+    const off_t start = lseek(attachment.get(), 0, SEEK_CUR);
+    inputs_[hold.job] = {std::move(attachment), start};
 }
 
 void Keeper::on(const order::Stop& stop, sys::Fd) {

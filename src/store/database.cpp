@@ -82,6 +82,7 @@ int Database::check(int status) const {
 }
 
 sqlite3_stmt* Database::prepared(std::string_view sql) {
+    if (++statements_run_ % 65536 == 0 && on_progress_) on_progress_();
     if (const auto kept = statements_.find(sql); kept != statements_.end()) return kept->second.get();
     sqlite3_stmt* statement = nullptr;
     check(sqlite3_prepare_v3(connection_.get(), sql.data(), static_cast<int>(sql.size()),

@@ -33,11 +33,12 @@ std::optional<Keyed> find_keyed(Database& database, std::uint32_t uid, const std
     return keyed;
 }
 
-std::optional<JobId> find_singleton(Database& database, std::uint32_t uid, const std::string& name) {
+std::optional<JobId> find_singleton(Database& database, std::uint32_t uid, const std::string& name,
+                                    std::optional<std::uint64_t> batch) {
     return database.value<JobId>(
         "SELECT jobs.id FROM specs CROSS JOIN jobs INDEXED BY jobs_by_spec ON spec = specs.id"
-        " WHERE uid = ? AND singleton = ? AND phase != ?",
-        uid, name, Phase::finished);
+        " WHERE uid = ? AND singleton = ? AND phase != ? AND coalesce(batch != ?, 1)",
+        uid, name, Phase::finished, batch);
 }
 
 }  // namespace cgjob::store

@@ -59,20 +59,22 @@ std::vector<JobId> expendable_jobs(Database& database) {
     return ids;
 }
 
-std::optional<JobRecord> read_job(Database& database, JobId id) {
+std::optional<JobRecord> read_job(Database& database, JobId id, std::optional<std::uint32_t> attempt) {
     // A job that is queued again, or was cancelled while it was, shows nothing of its earlier attempt.
     auto row = database.query(
-        "SELECT phase, argv, options, uid, name, queue, batch, submitted_at, jobs.result, attempts, "
-        "jobs.finished_at,"
-        " coalesce(attempts.detail, jobs.detail), exit_code, signal, cgroup, pid, started_at, signalled_at, "
-        "exited_at, escalated, leftovers,"
-        " cpu_usec, memory_peak, tasks_peak, io_read_bytes, io_write_bytes, cpu_stall_usec, "
-        "memory_stall_usec,"
-        " io_stall_usec, ready, status_text, holdings FROM jobs LEFT JOIN specs ON specs.id = spec LEFT JOIN "
-        "attempts"
-        " ON job = jobs.id AND number = attempts AND attempts.finished_at IS jobs.finished_at WHERE jobs.id "
-        "= ?",
-        id);
+        "SELECT iif(?2 ISNULL, phase, ?3), argv, options, uid, name, queue, batch, submitted_at,"
+        " iif(?2 ISNULL, jobs.result, attempts.result), coalesce(?2, attempts),"
+        " iif(?2 ISNULL, jobs.finished_at, attempts.finished_at), coalesce(attempts.detail, iif(?2 ISNULL, "
+        "jobs.detail, NULL)),"
+        " exit_code, signal, cgroup, pid, started_at, signalled_at, exited_at, escalated, leftovers, "
+        "cpu_usec,"
+        " memory_peak, tasks_peak, io_read_bytes, io_write_bytes, cpu_stall_usec, memory_stall_usec, "
+        "io_stall_usec,"
+        " ready, status_text, iif(coalesce(?2, attempts) = attempts, holdings, NULL)"
+        " FROM jobs LEFT JOIN specs ON specs.id = spec LEFT JOIN attempts ON job = jobs.id AND number = "
+        "coalesce(?2, attempts)"
+        " AND (?2 NOTNULL OR attempts.finished_at IS jobs.finished_at) WHERE jobs.id = ?1",
+        id, attempt, Phase::finished);
     if (!row.next()) return std::nullopt;
     JobRecord job{.id = id};
     job.state = state_of(row.get<Phase>());

@@ -24,6 +24,7 @@ namespace {
 //   events        a row with a count above 1 stands for as many events, of jobs with consecutive ids
 //   requests      what a submission's token was answered
 //   queues        the settings that were stored, which win over the config's
+//   erased_failures  ids that are gone and had not succeeded, so that nothing runs as if they had
 //   tallies       results since a queue was last idle, and failures in a row
 constexpr std::array migrations = {R"sql(
 CREATE TABLE counters(name BLOB PRIMARY KEY, value INTEGER NOT NULL);
@@ -57,6 +58,7 @@ CREATE INDEX events_with_text ON events(job) WHERE text NOTNULL;
 CREATE TABLE requests(uid INTEGER NOT NULL, token BLOB NOT NULL, at INTEGER NOT NULL, batch INTEGER,
  first INTEGER NOT NULL, count INTEGER NOT NULL, graph_ids BLOB NOT NULL, UNIQUE(uid, token));
 CREATE TABLE queues(name BLOB PRIMARY KEY, options BLOB NOT NULL);
+CREATE TABLE erased_failures(first INTEGER PRIMARY KEY, last INTEGER NOT NULL, result INTEGER NOT NULL);
 CREATE TABLE tallies(queue BLOB PRIMARY KEY, counts BLOB NOT NULL);
 )sql"};
 

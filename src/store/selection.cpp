@@ -40,6 +40,10 @@ std::optional<std::uint64_t> result_mask(const Selector& selector) {
 
 }  // namespace
 
+bool queue_has_jobs(Database& database, const std::string& queue) {
+    return database.value<bool>("SELECT 1 FROM specs WHERE queue = ?", queue).has_value();
+}
+
 JobId last_job(Database& database) {
     return database.value<JobId>("SELECT max(id) FROM jobs").value_or(JobId{});
 }

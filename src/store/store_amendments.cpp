@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cgjob/core/retry.hpp"
+#include "cgjob/store/lookups.hpp"
 #include "cgjob/store/schema.hpp"
 #include "cgjob/store/store.hpp"
 
@@ -30,8 +31,18 @@ void Store::edit(JobId id, const JobGroup& group, const Amendment& amendment, Wa
     if (ticket.gate) tell(dependencies_of(*ticket.gate));
 }
 
-void Store::revive(JobId id, WallTime now, std::vector<event::Revived>& revived) {
+std::optional<JobId> Store::singleton_rival(JobId id) {
+    const auto own = spec_of(id);
+    if (own->options.singleton.empty()) return std::nullopt;
+    return find_singleton(database_, own->spec.uid, own->options.singleton, own->spec.batch);
+}
+
+bool Store::revive(JobId id, WallTime now) {
+    if (singleton_rival(id)) return false;
     const Result had = uncount(id);
+    const auto attempts =
+        database_.value<std::uint32_t>("SELECT attempts FROM jobs WHERE id = ?", id).value_or(0);
+    // A job that only failed with its cause still has its own hold and start time to come.
     database_.write(
         "UPDATE jobs SET phase = ?, result = NULL, finished_at = NULL, detail = NULL, holdings = NULL, "
         "cancel = 0,"
@@ -39,21 +50,23 @@ void Store::revive(JobId id, WallTime now, std::vector<event::Revived>& revived)
         " not_before = iif(?3, not_before, NULL) WHERE id = ?",
         Phase::queued, spec_of(id)->options.rerunnable ? most_reruns : 0, had == Result::dependency_failed,
         id);
-    const Ticket& ticket = revived.emplace_back(event::Revived{id, ticket_of(id), had}).ticket;
     events_.add({.time = now,
                  .job = id,
-                 .attempt = ticket.attempts,
+                 .attempt = attempts,
                  .kind = EventKind::queued,
                  .state = JobState::queued,
                  .result = had});
+    return true;
 }
 
 std::uint64_t Store::retry(const IdSet& ids, WallTime now, const Tell& tell) {
-    if (ids.empty()) return 0;
-    std::vector<event::Revived> revived;
+    IdSet revived;
     for (const IdRange range : ids.ranges()) {
-        for (JobId id = range.first; id <= range.last; ++id) revive(id, now, revived);
+        for (JobId id = range.first; id <= range.last; ++id) {
+            if (revive(id, now)) revived.insert(id);
+        }
     }
+    if (revived.empty()) return 0;
 
     std::vector<std::pair<JobId, SpecId>> dependants;
     for (auto rows =
@@ -65,7 +78,6 @@ std::uint64_t Store::retry(const IdSet& ids, WallTime now, const Tell& tell) {
         dependants.emplace_back(id, rows.get<SpecId>());
     }
     // A job depends only on earlier ones, so one pass in order reaches the end of every chain.
-    IdSet unfinished = ids;
     std::map<SpecId, bool> has_new_hope;
     for (const auto& [id, spec] : dependants) {
         const auto [verdict, is_new] = has_new_hope.try_emplace(spec, false);
@@ -74,21 +86,13 @@ std::uint64_t Store::retry(const IdSet& ids, WallTime now, const Tell& tell) {
             verdict->second =
                 std::any_of(causes.begin(), causes.end(),
                             [&](IdRange range) {
-                                return unfinished.next_from(range.first).value_or(max_job_id) <= range.last;
+                                return revived.next_from(range.first).value_or(max_job_id) <= range.last;
                             }) &&
                 !dependencies_of(GateId{spec.value}).failed;
         }
-        if (!verdict->second) continue;
-        revive(id, now, revived);
-        unfinished.insert(id);
+        if (verdict->second && revive(id, now)) revived.insert(id);
     }
-
-    std::set<GateId> gates;
-    for (const event::Revived& job : revived) {
-        if (job.ticket.gate) gates.insert(*job.ticket.gate);
-        tell(job);
-    }
-    tell_gates(gates, tell);
+    tell_revived(revived, tell);
     return revived.size();
 }
 

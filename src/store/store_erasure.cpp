@@ -18,12 +18,13 @@ std::vector<AttemptId> Store::erase(std::span<const JobId> ids, WallTime now) {
     std::vector<AttemptId> files;
     std::set<SpecId> specs;
     IdSet erased;
+    RangeMap<Result> failures;
     for (const JobId id : ids) {
         const auto spec =
             database_.value<SpecId>("SELECT spec FROM jobs WHERE id = ? AND phase = ?", id, Phase::finished);
         if (!spec || erased.contains(id)) continue;
         specs.insert(*spec);
-        uncount(id);
+        if (const Result result = uncount(id); result != Result::success) failures.insert(id, result);
         for (auto rows = database_.query(
                  "SELECT number FROM attempts WHERE job = ? AND (output_in_file OR output)", id);
              rows.next();) {
@@ -44,6 +45,10 @@ std::vector<AttemptId> Store::erase(std::span<const JobId> ids, WallTime now) {
             range.size());
     }
     if (erased.empty()) return files;
+    for (const IdRange range : failures.ranges()) {
+        database_.write("INSERT INTO erased_failures VALUES(?, ?, ?)", range.first, range.last,
+                        *failures.find(range.first));
+    }
     for (const SpecId spec : specs) specs_.release(spec);
     events_.trim(erased.size() * event_rows_a_job);
     database_.write(

@@ -16,6 +16,24 @@ ActiveAttempt::Stage stage_of(Phase phase) {
     return phase == Phase::stopping ? ActiveAttempt::Stage::stopping : ActiveAttempt::Stage::running;
 }
 
+std::optional<event::Depends::Failed> find_failed(Database& database, IdRange ids) {
+    auto row = database.query(
+        "SELECT id, result FROM jobs WHERE id BETWEEN ?1 AND ?2 AND result != ?3 UNION ALL SELECT max(first, "
+        "?1), result"
+        " FROM (SELECT * FROM erased_failures WHERE first <= ?2 ORDER BY first DESC LIMIT 1) WHERE last >= "
+        "?1",
+        ids.first, ids.last, Result::success);
+    if (!row.next()) return std::nullopt;
+    return event::Depends::Failed{row.get<JobId>(), row.get<Result>()};
+}
+
+// What the runner must be told of once it knows all the jobs.
+void note_rules(const Ticket& ticket, std::set<GateId>& gates, std::map<JobId, IdRange>& halting_batches) {
+    if (ticket.gate) gates.insert(*ticket.gate);
+    if (ticket.batch && ticket.batch->halt_after > 0)
+        halting_batches[ticket.batch->ids.first] = ticket.batch->ids;
+}
+
 std::uint64_t count_failures(Database& database, IdRange ids) {
     std::uint64_t count = 0;
     select_jobs(database, {.ids = {ids}, .states = {JobState::finished}}, {}, [&](const JobSummary& job) {
@@ -80,10 +98,7 @@ event::Depends Store::dependencies_of(GateId gate) {
     for (const IdRange ids : options.after_ok.ids) {
         depends.causes.all.insert(ids);
         depends.causes.must_succeed.insert(ids);
-        if (depends.failed) continue;
-        auto row = database_.query("SELECT id, result FROM jobs WHERE id BETWEEN ? AND ? AND result != ?",
-                                   ids.first, ids.last, Result::success);
-        if (row.next()) depends.failed = {row.get<JobId>(), row.get<Result>()};
+        if (!depends.failed) depends.failed = find_failed(database_, ids);
     }
     return depends;
 }
@@ -91,6 +106,28 @@ event::Depends Store::dependencies_of(GateId gate) {
 // Each is read just before it is told, since one that fails takes other jobs with it.
 void Store::tell_gates(const std::set<GateId>& gates, const Tell& tell) {
     for (const GateId gate : gates) tell(dependencies_of(gate));
+}
+
+void Store::tell_failures(const std::map<JobId, IdRange>& batches, const Tell& tell) {
+    for (const auto& [first, ids] : batches)
+        tell(event::FailuresRecovered{ids, count_failures(database_, ids)});
+}
+
+void Store::tell_revived(const IdSet& ids, const Tell& tell) {
+    static const std::string sql =
+        fmt::format("SELECT id, {} FROM jobs WHERE id BETWEEN ? AND ?", ticket_columns);
+    std::set<GateId> gates;
+    std::map<JobId, IdRange> halting_batches;
+    TicketReader tickets(*this);
+    for (const IdRange range : ids.ranges()) {
+        for (auto rows = database_.query(sql, range.first, range.last); rows.next();) {
+            const event::Revived job{rows.get<JobId>(), tickets.read(rows)};
+            note_rules(job.ticket, gates, halting_batches);
+            tell(job);
+        }
+    }
+    tell_failures(halting_batches, tell);
+    tell_gates(gates, tell);
 }
 
 IdSet Store::passed_causes() {
@@ -125,9 +162,7 @@ void Store::recover(const Tell& tell) {
             run->ids.last = id;
             continue;
         }
-        if (ticket.gate) gates.insert(*ticket.gate);
-        if (ticket.batch && ticket.batch->halt_after > 0)
-            halting_batches[ticket.batch->ids.first] = ticket.batch->ids;
+        note_rules(ticket, gates, halting_batches);
         if (phase == Phase::queued) {
             if (run) tell(*run);
             run = {{id, id}, ticket};
@@ -138,8 +173,7 @@ void Store::recover(const Tell& tell) {
         }
     }
     if (run) tell(*run);
-    for (const auto& [first, ids] : halting_batches)
-        tell(event::FailuresRecovered{ids, count_failures(database_, ids)});
+    tell_failures(halting_batches, tell);
     for (auto rows = database_.query("SELECT queue, counts FROM tallies"); rows.next();) {
         tell(event::TallyRecovered{rows.get<std::string>(), unpack_tally(rows.get<std::string>())});
     }

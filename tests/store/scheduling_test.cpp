@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "cgjob/store/queries.hpp"
 #include "store/workload.hpp"
 
 namespace cgjob::scheduling_test {
@@ -33,6 +34,55 @@ TEST(Scheduling, LetsSmallJobsPassALargeOneOnlyWhileAnEarlierJobIsInItsWay) {
     EXPECT_EQ(bench.runner().explain(JobId{5}).words, "needs gpu=1; that is kept for an earlier job");
     bench.exit(JobId{4}, 0);
     EXPECT_THAT(bench.end_turn(), ElementsAre(JobId{2}));
+}
+
+TEST(Scheduling, KeepsForALargeRequestTheItemThatOnlyLaterJobsAreOn) {
+    Bench bench(with_slots(8), {{"gpu", {.items = {"a", "b"}, .shares = 2}}});
+    bench.submit(one_gpu, 2);
+    bench.submit({{"resource", {"gpu=1:all"}}});
+    bench.submit(one_gpu, 100);
+    EXPECT_THAT(bench.end_turn(), ElementsAre(JobId{1}, JobId{2}, JobId{4}, JobId{5}));
+    bench.exit(JobId{2}, 0);
+    bench.exit(JobId{4}, 0);
+    EXPECT_THAT(bench.end_turn(), ElementsAre(JobId{6}));
+    EXPECT_THAT(bench.record(JobId{6}).resources, ElementsAre("gpu:a"));
+    bench.exit(JobId{5}, 0);
+    EXPECT_THAT(bench.end_turn(), ElementsAre(JobId{3}));
+}
+
+TEST(Scheduling, NeverRunsADependantOfAFailureThatWasErased) {
+    Bench bench(with_slots(1), {});
+    bench.submit({}, 2);
+    const JobId dependant = bench.submit({{"after-ok", {"1"}}}).first;
+    bench.exit(bench.end_turn().at(0), 1);
+    bench.store().erase(std::array{JobId{1}}, bench.now);
+    bench.retry(dependant);
+    EXPECT_EQ(bench.record(dependant).result, Result::dependency_failed);
+    EXPECT_EQ(bench.record(bench.submit({{"after-ok", {"1-2"}}}).first).result, Result::dependency_failed);
+    EXPECT_EQ(bench.record(bench.submit({{"after-ok", {"2"}}}).first).state, JobState::queued);
+}
+
+TEST(Scheduling, RetriesNoSingletonBesideAnother) {
+    Bench bench(with_slots(2), {});
+    bench.submit({{"singleton", {"nightly"}}});
+    bench.exit(bench.end_turn().at(0), 1);
+    bench.submit({{"singleton", {"nightly"}}});
+    bench.retry(JobId{1});
+    EXPECT_THAT(bench.end_turn(), ElementsAre(JobId{2}));
+    bench.exit(JobId{2}, 0);
+    bench.retry(JobId{1});
+    EXPECT_THAT(bench.end_turn(), ElementsAre(JobId{1}));
+}
+
+TEST(Scheduling, KeepsTheResultOfEachAttempt) {
+    Bench bench(with_slots(1), {});
+    bench.submit({{"retries", {"1"}}, {"backoff", {"0"}}});
+    bench.exit(bench.end_turn().at(0), 3);
+    bench.exit(bench.end_turn().at(0), 0);
+    const JobRecord first = store::read_job(bench.store().database(), JobId{1}, 1).value();
+    EXPECT_EQ(first.result, Result::failure);
+    EXPECT_EQ(first.exit_code, 3);
+    EXPECT_EQ(bench.record(JobId{1}).exit_code, 0);
 }
 
 TEST(Scheduling, GivesTheLeastLoadedItem) {

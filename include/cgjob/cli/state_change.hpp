@@ -10,6 +10,7 @@ class StateChange {
 public:
     StateChange(Client& client, const OptionTexts& selector, JobState from);
 
+    [[nodiscard]] std::uint64_t size() const { return watcher_ ? watcher_->selected().size() : 0; }
     void await();
 
 private:

@@ -48,7 +48,6 @@ struct Queued {
 struct Revived {
     JobId job;
     Ticket ticket;
-    Result had;
 };
 
 // What a gate waits for. It comes after the jobs behind the gate and all of its causes have been told of.

@@ -28,8 +28,9 @@ public:
     [[nodiscard]] std::vector<Rank> heads() const;
 
 private:
-    // The queue, the names of the resources, and whether its jobs have a batch's cap.
-    using GroupKey = std::tuple<std::string, std::vector<std::string>, bool>;
+    // The queue, the names of the resources, whether its jobs have a batch's cap, and whether a pause spares
+    // them.
+    using GroupKey = std::tuple<std::string, std::vector<std::string>, bool, bool>;
     // The amounts, and the first job of the capped batch.
     using LaneKey = std::pair<Demand, JobId>;
     using Lane = std::map<std::int32_t, IdSet, std::greater<>>;

@@ -69,11 +69,14 @@ public:
     void remove(const Holdings& holdings);
 
     // The least loaded items for the demand, whether or not they have room. None if it can never be met.
-    [[nodiscard]] std::optional<Holdings> choose(const Resources& resources, const Demand& demand) const;
+    // Items that have room in `first` come before all others.
+    [[nodiscard]] std::optional<Holdings> choose(const Resources& resources, const Demand& demand,
+                                                 const Ledger* first = nullptr) const;
     // The same, if all of it has room.
     [[nodiscard]] std::optional<Holdings> fit(const Resources& resources, const Demand& demand) const;
 
 private:
+    [[nodiscard]] bool has_room(const Resource& resource, const Holding& holding) const;
     [[nodiscard]] std::uint64_t taken(const std::string& resource, const std::string& item) const;
 
     std::map<std::pair<std::string, std::string>, std::uint64_t> taken_;

@@ -67,6 +67,7 @@ public:
     [[nodiscard]] Explanation explain(JobId id, bool disk_low) const;
 
 private:
+    [[nodiscard]] bool is_paused(const Ticket& ticket) const;
     [[nodiscard]] bool under_pressure(const QueueSettings& queue) const;
     [[nodiscard]] std::string explain_dependency(GateId gate) const;
     [[nodiscard]] std::optional<std::string> explain_shortage(const Demand& demand) const;

@@ -25,6 +25,9 @@ public:
     void advance(WallTime now);
     [[nodiscard]] std::optional<WallTime> next_start_time() const;
 
+    // Whether one waits for a start within the minute, or for one of a limited number of retries.
+    [[nodiscard]] bool has_job_due_soon() const;
+
     void define_gate(GateId gate, Causes causes, std::uint64_t unfinished);
     // Returns the jobs that needed it to succeed, if it did not; they wait no longer.
     std::vector<Entry> cause_finished(JobId cause, bool succeeded);
@@ -44,6 +47,7 @@ private:
     RangeMap<Ticket> jobs_;
     std::map<std::string, std::uint64_t> by_queue_;
     std::map<WallTime, IdSet> early_;
+    WallTime now_;
     Gates gates_;
     Lanes lanes_;
 };

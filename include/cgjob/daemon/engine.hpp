@@ -21,6 +21,7 @@ public:
     struct Hooks {
         std::function<void()> start_keeper;
         std::function<void(JobId)> output_grew;
+        std::function<void()> progressed;  // within a long turn
     };
     // Gets null once all that came before is committed, or else the reason why it never will be.
     using Completion = std::function<void(const Error* failure)>;
@@ -43,6 +44,11 @@ public:
     [[nodiscard]] const std::optional<Error>& fault() const { return fault_; }
     [[nodiscard]] std::uint64_t last_committed_event() const { return last_committed_event_; }
     [[nodiscard]] std::uint64_t attempts_ended() const { return attempts_ended_; }
+
+    // For an order that is not stored, and so needs a keeper to take it now.
+    void require_keeper() const {
+        if (!keeper_.connected()) fail(Errc::unavailable, "the keeper is starting; try again");
+    }
 
     // Runs work that uses the store. If the store fails, recovers and returns why.
     std::optional<Error> guarded(const std::function<void()>& work);

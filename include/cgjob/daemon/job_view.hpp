@@ -8,7 +8,7 @@
 namespace cgjob::daemon {
 
 // The stored record, with what is only known live: why it waits, and what it has used so far.
-std::optional<JobRecord> view_job(Engine& engine, JobId id);
+std::optional<JobRecord> view_job(Engine& engine, JobId id, std::optional<std::uint32_t> attempt = {});
 
 // Every state and result, at 0.
 Totals empty_totals();

@@ -45,6 +45,6 @@ std::span<const Method> control_methods();
 void submit_graph(Call& call);
 
 // Reads an a{sv}.
-Selector read_selector(sys::Message& message);
+Selector read_selector(Call& call);
 
 }  // namespace cgjob::daemon

@@ -17,6 +17,8 @@ public:
     void stopping(const std::string& status);
     // Sent at a pace that a flood of jobs does not turn into a flood of messages.
     void set_status(std::string status);
+    // The loop does this by itself, but a turn that changes a million jobs is at work too.
+    void feed_watchdog();
     // Only for a wait that has this bound, or after real progress.
     static void ask_for_time(Duration time);
     // The last words of a daemon that cannot go on.
@@ -24,7 +26,6 @@ public:
 
 private:
     void send_status();
-    void feed_watchdog();
 
     std::optional<Duration> watchdog_period_;
     sys::Timer watchdog_timer_;

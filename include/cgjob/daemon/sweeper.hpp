@@ -32,6 +32,8 @@ private:
     // What the last look was based on.
     std::pair<std::uint64_t, JobId> sparing_seen_;
     std::tuple<std::pair<std::uint64_t, JobId>, std::uint64_t, Retention> retention_seen_;
+    Duration
+        last_pass_time_{};  // each pass goes over the spared jobs again, so a long one is repeated less often
     sys::Timer spare_timer_;
     sys::Timer retention_timer_;
     sys::Alarm expiry_alarm_;

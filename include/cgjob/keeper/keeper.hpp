@@ -72,7 +72,8 @@ private:
     std::map<AttemptId, std::unique_ptr<Attempt>> attempts_;
     std::vector<std::unique_ptr<Attempt>> ended_;  // kept until the turn ends, as they are on the stack
     std::unordered_map<pid_t, AttemptId> mains_;
-    std::map<JobId, sys::Fd> inputs_;
+    // With where each stood, or -1 for a pipe.
+    std::map<JobId, std::pair<sys::Fd, off_t>> inputs_;
     std::optional<StopDeadline> closing_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -149,6 +150,9 @@ public:
     void commit();
     void rollback();
 
+    // Called now and then while much is being read or written.
+    void on_progress(std::function<void()> handler) { on_progress_ = std::move(handler); }
+
     // Until this is called, closing the connection writes nothing to the file.
     void trust();
 
@@ -165,6 +169,8 @@ private:
     void begin();
 
     std::string path_;
+    std::function<void()> on_progress_;
+    std::uint64_t statements_run_ = 0;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
     std::unordered_map<std::string, Statement, TextHash, std::equal_to<>> statements_;
 };

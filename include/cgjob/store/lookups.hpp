@@ -17,7 +17,8 @@ struct Keyed {
 };
 
 std::optional<Keyed> find_keyed(Database& database, std::uint32_t uid, const std::string& key);
-// An unfinished job with that name.
-std::optional<JobId> find_singleton(Database& database, std::uint32_t uid, const std::string& name);
+// An unfinished job with that name, outside this batch, whose jobs are one run together.
+std::optional<JobId> find_singleton(Database& database, std::uint32_t uid, const std::string& name,
+                                    std::optional<std::uint64_t> batch = {});
 
 }  // namespace cgjob::store

@@ -18,6 +18,7 @@ struct JobSummary {
     std::optional<Result> result;
 };
 
+bool queue_has_jobs(Database& database, const std::string& queue);
 // The newest job, or 0.
 JobId last_job(Database& database);
 std::optional<IdRange> batch_ids(Database& database, std::uint64_t batch);
@@ -39,7 +40,8 @@ void for_each_finished(Database& database, const std::function<bool(JobId, WallT
 std::vector<JobId> expendable_jobs(Database& database);
 
 // Without the reason, and with the uid's number as the user.
-std::optional<JobRecord> read_job(Database& database, JobId id);
+// With an attempt, as if that had been its last; it then has no result unless that attempt has ended.
+std::optional<JobRecord> read_job(Database& database, JobId id, std::optional<std::uint32_t> attempt = {});
 
 struct StoredOutput {
     AttemptId attempt;  // numbered 0 if the job has had none

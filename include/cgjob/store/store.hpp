@@ -86,6 +86,9 @@ public:
     // The jobs that unfinished ones depend on, where those have passed their gates already.
     IdSet passed_causes();
 
+    // The unfinished job, if any, that keeps this finished one of the same singleton from a retry.
+    std::optional<JobId> singleton_rival(JobId id);
+
     // Gives an unfinished job a spec of its own.
     void edit(JobId id, const JobGroup& group, const Amendment& amendment, WallTime now, const Tell& tell);
     // Queues finished jobs again, and those that had failed only for depending on them. Returns how many in
@@ -119,7 +122,9 @@ private:
     Ticket ticket_of(JobId id);
     event::Depends dependencies_of(GateId gate);
     void tell_gates(const std::set<GateId>& gates, const Tell& tell);
-    void revive(JobId id, WallTime now, std::vector<event::Revived>& revived);
+    void tell_failures(const std::map<JobId, IdRange>& batches, const Tell& tell);
+    void tell_revived(const IdSet& ids, const Tell& tell);
+    bool revive(JobId id, WallTime now);
 
     void write(const change::Assigned& assigned, WallTime now);
     void write(const report::Started& started, WallTime now);
