@@ -32,22 +32,9 @@ config::JobFile load_job_file(const std::string& path) {
     return must(config::parse_job_file(sys::read_all(file.get()), path, absolute_path(folder)));
 }
 
-// The runner knows a job by its name, and the user wants its line.
-[[noreturn]] void throw_with_line(const Failure& failure, const std::string& path,
-                                  const config::JobFile& file) {
-    for (const config::NamedJob& job : file.jobs) {
-        if (std::string_view(failure.what()).starts_with(fmt::format("job \"{}\": ", job.name)))
-            fail(failure.code(), "{}:{}: {}", path, job.line, failure.what());
-    }
-    throw Failure(failure.error());
-}
-
 std::string after_cell(const config::NamedJob& job) {
     std::vector<std::string_view> causes;
-    for (const auto& [option, words] : job.options) {
-        if (!config::is_dependency_option(option)) continue;
-        for (const auto& word : words) causes.push_back(config::referenced_name(word).value_or(word));
-    }
+    for (const auto word : job.references()) causes.push_back(config::referenced_name(word).value_or(word));
     return causes.empty() ? "-" : fmt::format("{}", fmt::join(causes, ", "));
 }
 
@@ -78,20 +65,20 @@ void print_graph(const config::JobFile& file, const Graph& graph, bool json) {
 int await_graph(Client& client, const Graph& graph) {
     IdSet ids;
     for (const JobId id : graph.ids) ids.insert({id, id});
-    Watcher watcher(client, selector_of(ids.ranges()));
+    const OptionTexts selector = selector_of(ids.ranges());
+    Watcher watcher(client, selector);
     watcher.await_all();
     watcher.release();
     if (watcher.all_succeeded()) return 0;
-    warn(fmt::format("{}: {}; see cgjob list --batch {}", job_count(ids.size()),
-                     counts_of(watcher.results(), Names<Result>::all), graph.batch));
+    warn(fmt::format("{}: {}; see cgjob list {}", job_count(ids.size()),
+                     counts_of(watcher.results(), Names<Result>::all), fmt::join(selector.at("ids"), " ")));
     return 1;
 }
 
 int apply_file(const Invocation& invocation) {
     if (invocation.operands.size() != 1)
         fail(Errc::invalid_argument, "apply needs one file, as in: cgjob apply jobs.toml");
-    const std::string& path = invocation.operands.front();
-    const config::JobFile file = load_job_file(path);
+    const config::JobFile file = load_job_file(invocation.operands.front());
     const bool dry_run = invocation.has("dry-run");
     const bool wait = invocation.has("wait") && !dry_run;
 
@@ -105,7 +92,7 @@ int apply_file(const Invocation& invocation) {
     try {
         graph = submission.send_graph(client, file.jobs, dry_run);
     } catch (const Failure& failure) {
-        throw_with_line(failure, path, file);
+        throw Failure(file.locate(failure.error()));
     }
     print_graph(file, graph, invocation.json);
     return wait ? await_graph(client, graph) : 0;

@@ -40,7 +40,7 @@ bool Client::is_passing(const sys::BusError& error) const {
            api::error_code(error.name()) == Errc::unavailable;
 }
 
-std::optional<sys::Message> Client::try_send(const Request& request) {
+std::optional<sys::Message> Client::try_send(const Request& request, bool& maybe_delivered) {
     try {
         if (!bus_) connect();
     } catch (const sys::SystemFailure& failure) {
@@ -55,7 +55,7 @@ std::optional<sys::Message> Client::try_send(const Request& request) {
     } catch (const sys::BusError& error) {
         if (!is_passing(error)) throw_refusal(instance_, error);
         const bool refused = found_nobody(error) || api::error_code(error.name()) == Errc::unavailable;
-        repeated_ = repeated_ || !refused;
+        maybe_delivered = maybe_delivered || !refused;
     } catch (const sys::SystemFailure&) {
         if (bus_->is_open()) throw;
     }
@@ -63,16 +63,16 @@ std::optional<sys::Message> Client::try_send(const Request& request) {
 }
 
 sys::Message Client::send(const Request& request) {
-    repeated_ = false;
+    bool maybe_delivered = false;
     std::optional<MonoTime> give_up_at;
     for (Duration pause = 5ms;; pause += pause / 2) {
-        if (auto reply = try_send(request)) {
+        if (auto reply = try_send(request, maybe_delivered)) {
             const std::string previous = std::exchange(daemon_, reply->sender());
             if (give_up_at || (!previous.empty() && previous != daemon_)) news_.lost_track = true;
             launch_ = std::min(launch_, Launch::if_crashed);
             return std::move(*reply);
         }
-        if (repeated_ && !may_repeat_) {
+        if (maybe_delivered && !may_repeat_) {
             fail(Errc::unavailable,
                  "the runner went away before it answered, and may or may not have acted; see cgjob list");
         }
@@ -82,7 +82,7 @@ sys::Message Client::send(const Request& request) {
 
         // After one interrupt, jobs that may exist still have to be cancelled.
         const int interrupts = interrupts_received();
-        if (interrupts > (repeated_ || !daemon_.empty() ? 1 : 0)) {
+        if (interrupts > (maybe_delivered || !daemon_.empty() ? 1 : 0)) {
             fail(Errc::unavailable,
                  "interrupted while the runner was away; see cgjob list for what it still has");
         }

@@ -5,16 +5,6 @@
 
 namespace cgjob::cli {
 
-std::uint64_t move_jobs(Client& client, const char* method, const OptionTexts& selector) {
-    try {
-        return client.call(method, selector).read<std::uint64_t>();
-    } catch (const Failure& failure) {
-        if (failure.code() != Errc::wrong_state || !client.repeated()) throw;
-        fail(Errc::wrong_state, "{}. The request was repeated after a restart, so the first may have done it",
-             failure.what());
-    }
-}
-
 int report_count(const Invocation& invocation, const char* done, std::uint64_t count) {
     if (invocation.json) {
         print(numbers_json({{done, count}}) + '\n');

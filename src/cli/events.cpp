@@ -24,6 +24,8 @@ std::string event_line(const JobEvent& event) {
         line += fmt::format(", attempt {}", event.attempt);
     if (event.kind == EventKind::finished && event.result)
         line += fmt::format(": {}", name_of(*event.result));
+    if (event.kind == EventKind::queued && event.result)
+        line += fmt::format(" again after {}", name_of(*event.result));
     if (!event.text.empty()) line += fmt::format(" ({})", sys::printable(event.text));
     return line;
 }

@@ -10,13 +10,15 @@ constexpr Flag release_flags[] = {{"all", 'a', "", "Every held job"}};
 int hold_jobs(const Invocation& invocation) {
     const OptionTexts selector = required_selector(invocation, "hold");
     Client client(invocation.instance);
-    return report_count(invocation, "held", move_jobs(client, "HoldJobs", pin_last(client, selector)));
+    return report_count(invocation, "held",
+                        client.call("HoldJobs", pin_last(client, selector)).read<std::uint64_t>());
 }
 
 int release_jobs(const Invocation& invocation) {
     const OptionTexts selector = required_selector(invocation, "release");
     Client client(invocation.instance);
-    return report_count(invocation, "released", move_jobs(client, "ReleaseJobs", pin_last(client, selector)));
+    return report_count(invocation, "released",
+                        client.call("ReleaseJobs", pin_last(client, selector)).read<std::uint64_t>());
 }
 
 }  // namespace

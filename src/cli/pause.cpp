@@ -1,6 +1,9 @@
+#include <algorithm>
+
 #include "cgjob/cli/control.hpp"
 #include "cgjob/cli/selection.hpp"
 #include "cgjob/cli/state_change.hpp"
+#include "cgjob/core/selector.hpp"
 
 namespace cgjob::cli {
 namespace {
@@ -10,26 +13,32 @@ constexpr Flag resume_flags[] = {{"all", 'a', "", "Every paused job"}};
 
 // Returns once the kernel has confirmed the change, or the job has moved on.
 std::uint64_t change_freezer(sys::Instance instance, OptionTexts selector, const char* method,
-                             JobState from) {
+                             std::set<JobState> from) {
     Client client(instance);
     client.follow();
     selector = pin_last(client, std::move(selector));
-    StateChange change(client, selector, from);
-    const std::uint64_t count = move_jobs(client, method, selector);
-    if (count > 0 || client.repeated()) change.await();
+    // The runner takes a job that is being started, which still reads as queued, and refuses other queued
+    // ones that are named.
+    const auto ids = must(resolve_selector(selector)).ids;
+    if (from.contains(JobState::running) && !ids.empty() &&
+        std::ranges::all_of(ids, [](IdRange range) { return range.size() == 1; }))
+        from.insert(JobState::queued);
+    StateChange change(client, selector, std::move(from));
+    const std::uint64_t count = client.call(method, selector).read<std::uint64_t>();
+    change.await();
     return count;
 }
 
 int pause_jobs(const Invocation& invocation) {
     const OptionTexts selector = required_selector(invocation, "pause");
     return report_count(invocation, "paused",
-                        change_freezer(invocation.instance, selector, "PauseJobs", JobState::running));
+                        change_freezer(invocation.instance, selector, "PauseJobs", {JobState::running}));
 }
 
 int resume_jobs(const Invocation& invocation) {
     const OptionTexts selector = required_selector(invocation, "resume");
     return report_count(invocation, "resumed",
-                        change_freezer(invocation.instance, selector, "ResumeJobs", JobState::paused));
+                        change_freezer(invocation.instance, selector, "ResumeJobs", {JobState::paused}));
 }
 
 }  // namespace

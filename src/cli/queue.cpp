@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cgjob/cli/client.hpp"
 #include "cgjob/cli/console.hpp"
 #include "cgjob/cli/json.hpp"
@@ -16,14 +18,6 @@ constexpr Column queue_columns[] = {{"QUEUE", false, 0.25}, {"SLOTS", true}, {"R
                                     {"QUEUED", true},       {"STATE"},       {"SETTINGS", false, 0.3}};
 
 constexpr Flag queue_pause_flags[] = {{"freeze", 0, "", "Pause its running jobs too"}};
-
-// Without those that have a column of their own.
-std::string settings_cell(std::vector<std::string> settings) {
-    std::erase_if(settings, [](const std::string& setting) {
-        return setting.starts_with("slots=") || setting.starts_with("paused=");
-    });
-    return settings.empty() ? "-" : fmt::format("{}", fmt::join(settings, ", "));
-}
 
 std::string checked_queue_name(const std::string& word) {
     if (!sys::is_bus_text(word))
@@ -48,7 +42,7 @@ int list_queues(const Invocation& invocation) {
     for (const QueueLoad& queue : queues) {
         rows.push_back({queue.name, fmt::to_string(queue.slots), fmt::to_string(queue.running),
                         fmt::to_string(queue.queued), queue.paused ? "paused" : "active",
-                        settings_cell(queue.settings)});
+                        queue.settings.empty() ? "-" : fmt::format("{}", fmt::join(queue.settings, ", "))});
     }
     Table(queue_columns).print_rows(rows);
     return 0;
@@ -74,19 +68,33 @@ int reset_queue(const Invocation& invocation) {
     return 0;
 }
 
-int pause_queue(const Invocation& invocation) {
+bool is_frozen(Client& client, const std::string& name) {
+    return std::ranges::any_of(client.call("ListQueues").read<std::vector<QueueLoad>>(),
+                               [&](const QueueLoad& queue) {
+                                   return queue.name == name && queue.paused &&
+                                          std::ranges::count(queue.settings, "freeze=true") > 0;
+                               });
+}
+
+// Where the request freezes or thaws the queue's jobs, it returns once the kernel has confirmed that.
+template <class... Arguments>
+int switch_queue(const Invocation& invocation, const char* method, const Arguments&... arguments) {
     const std::string name = named_or_default_queue(invocation);
-    const bool freeze = invocation.has("freeze");
     Client client(invocation.instance, Launch::if_stopped);
-    if (freeze) client.follow();
-    client.call("PauseQueue", name, freeze);
-    if (freeze) StateChange(client, {{"queue", {name}}}, JobState::running).await();
+    client.follow();
+    const bool was_frozen = is_frozen(client, name);
+    client.call(method, name, arguments...);
+    if (is_frozen(client, name) != was_frozen)
+        StateChange(client, {{"queue", {name}}}, {was_frozen ? JobState::paused : JobState::running}).await();
     return 0;
 }
 
+int pause_queue(const Invocation& invocation) {
+    return switch_queue(invocation, "PauseQueue", invocation.has("freeze"));
+}
+
 int resume_queue(const Invocation& invocation) {
-    Client(invocation.instance, Launch::if_stopped).call("ResumeQueue", named_or_default_queue(invocation));
-    return 0;
+    return switch_queue(invocation, "ResumeQueue");
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ int retry_jobs(const Invocation& invocation) {
     Client client(invocation.instance, Launch::if_stopped);
     // A short job could be finished again by the time of a repeat.
     client.never_repeat();
-    return report_count(invocation, "retried", move_jobs(client, "RetryJobs", selector));
+    return report_count(invocation, "retried", client.call("RetryJobs", selector).read<std::uint64_t>());
 }
 
 }  // namespace

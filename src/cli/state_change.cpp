@@ -6,17 +6,19 @@
 namespace cgjob::cli {
 namespace {
 
-OptionTexts in_state(OptionTexts selector, JobState state) {
-    selector["state"] = {std::string(name_of(state))};
+OptionTexts in_states(OptionTexts selector, const std::set<JobState>& states) {
+    selector["state"].clear();
+    for (const JobState state : states) selector["state"].emplace_back(name_of(state));
     return selector;
 }
 
 }  // namespace
 
-StateChange::StateChange(Client& client, const OptionTexts& selector, JobState from)
-    : client_(client), from_(from) {
-    const auto states = must(resolve_selector(selector)).states;
-    if (states.empty() || states.contains(from)) watcher_.emplace(client, in_state(selector, from));
+StateChange::StateChange(Client& client, const OptionTexts& selector, std::set<JobState> from)
+    : client_(client), from_(std::move(from)) {
+    const auto allowed = must(resolve_selector(selector)).states;
+    std::erase_if(from_, [&](JobState state) { return !allowed.empty() && !allowed.contains(state); });
+    if (!from_.empty()) watcher_.emplace(client, in_states(selector, from_));
 }
 
 void StateChange::await() {
@@ -24,11 +26,12 @@ void StateChange::await() {
     for (IdSet pending = watcher_->selected(); !pending.empty();) {
         const Progress progress = watcher_->next();
         for (const JobEvent& event : progress.events) {
-            if (event.state != from_) pending.erase({event.job, event.job});
+            if (!from_.contains(event.state) || event.kind == EventKind::queued)
+                pending.erase({event.job, event.job});
         }
         for (const IdRange range : progress.finished) pending.erase(range);
         if (progress.events_missed && !pending.empty())
-            pending = Watcher(client_, in_state(selector_of(pending.ranges()), from_)).selected();
+            pending = Watcher(client_, in_states(selector_of(pending.ranges()), from_)).selected();
     }
     watcher_->release();
 }

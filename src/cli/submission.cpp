@@ -131,7 +131,8 @@ Graph Submission::send_graph(Client& client, std::span<const config::NamedJob> j
         request.write(dry_run);
         return request;
     });
-    return {reply.read<std::uint64_t>(), reply.read<std::vector<JobId>>()};
+    auto [batch, ids] = reply.read_all<std::uint64_t, std::vector<JobId>>();
+    return {batch != 0 ? std::optional(batch) : std::nullopt, std::move(ids)};
 }
 
 }  // namespace cgjob::cli

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "cgjob/config/job_file_links.hpp"
+#include "cgjob/config/job_references.hpp"
 #include "cgjob/config/toml_file.hpp"
+#include "cgjob/core/graph.hpp"
 #include "cgjob/core/job_options.hpp"
 #include "cgjob/core/job_values.hpp"
 #include "cgjob/core/queue_settings.hpp"
@@ -46,7 +47,6 @@ public:
             result.batch_options.insert(defaults_.options.extract(std::string(name)));
         for (const toml::key* key : keys)
             result.jobs.push_back(read_job(*key, file_.table(*key, tables.at(key->str()))));
-        refuse_cycle(result.jobs);
         return result;
     }
 
@@ -143,30 +143,42 @@ private:
         return {name, key.source().begin.line, command.argv, std::move(options)};
     }
 
-    void refuse_cycle(std::span<const NamedJob> jobs) const {
-        const std::vector<Link> cycle = find_cycle(jobs);
-        if (cycle.empty()) return;
-        const auto [first, option] = cycle.front();
-        std::string chain;
-        for (const Link& link : cycle) chain += link.job->name + " -> ";
-        const toml::node* own = top_table("jobs")[first->name][option].node();
-        file_.fail_at((own != nullptr ? *own : top_table("defaults").at(option)).source(),
-                      fmt::format("{}: these jobs wait for each other in a cycle: {:.400}{}", option, chain,
-                                  first->name));
-    }
-
     const TomlFile& file_;
     std::string folder_;
     JobNames names_;
     Section defaults_;
 };
 
+std::vector<GraphNode> graph_of(const JobFile& file) {
+    std::vector<GraphNode> nodes;
+    nodes.reserve(file.jobs.size());
+    for (const NamedJob& job : file.jobs) {
+        GraphNode& node = nodes.emplace_back(GraphNode{job.name});
+        for (const auto reference : job.references()) {
+            if (const auto name = referenced_name(reference)) node.after.emplace_back(*name);
+        }
+    }
+    return nodes;
+}
+
 }  // namespace
+
+Error JobFile::locate(Error error) const {
+    const auto job = std::ranges::find_if(jobs, [&](const NamedJob& each) {
+        return error.message.starts_with(about_graph_job(each.name, {}).message);
+    });
+    if (job != jobs.end()) error.message = fmt::format("{}:{}: {}", path, job->line, error.message);
+    return error;
+}
 
 Expected<JobFile> parse_job_file(std::string_view text, const std::string& file, const std::string& folder) {
     try {
         const TomlFile parsed(text, file, Errc::invalid_argument);
-        return JobFileReader(parsed, folder).read();
+        JobFile read = JobFileReader(parsed, folder).read();
+        read.path = file;
+        if (const auto order = dependency_order(graph_of(read)); !order)
+            return tl::unexpected(read.locate(order.error()));
+        return read;
     } catch (const Failure& failure) {
         return tl::unexpected(failure.error());
     }

@@ -48,8 +48,6 @@ public:
 
     // For calls that must not take effect twice: from now on, one whose reply is lost fails.
     void never_repeat() { may_repeat_ = false; }
-    // The last call was sent again after a daemon may have acted on it.
-    [[nodiscard]] bool repeated() const { return repeated_; }
 
     // For a method without arguments whose purpose is also served by the daemon's absence.
     void call_if_there(const char* method);
@@ -67,7 +65,7 @@ public:
 private:
     void connect();
     void disconnect();
-    std::optional<sys::Message> try_send(const Request& request);
+    std::optional<sys::Message> try_send(const Request& request, bool& maybe_delivered);
     [[nodiscard]] bool is_passing(const sys::BusError& error) const;
     Presence summon_unit_once();
     void take_signal(sys::Message& signal);
@@ -83,7 +81,6 @@ private:
     bool ever_connected_ = false;
     bool stopped_ = false;
     bool may_repeat_ = true;
-    bool repeated_ = false;
     std::string daemon_;  // the unique name of the last one that answered
     News news_;
     std::optional<sys::Bus> bus_;

@@ -1,21 +1,23 @@
 #pragma once
 
+#include <set>
+
 #include "cgjob/cli/watcher.hpp"
 
 namespace cgjob::cli {
 
-// The selected jobs that are in a state now, to be followed until each has left it.
-// The client must have been told to follow.
+// The selected jobs that are in one of some states now, followed until each has left those or ended its
+// attempt. The client must have been told to follow.
 class StateChange {
 public:
-    StateChange(Client& client, const OptionTexts& selector, JobState from);
+    StateChange(Client& client, const OptionTexts& selector, std::set<JobState> from);
 
     void await();
 
 private:
     Client& client_;
-    JobState from_;
-    std::optional<Watcher> watcher_;  // none if the selector rules the state out
+    std::set<JobState> from_;
+    std::optional<Watcher> watcher_;  // none if the selector rules the states out
 };
 
 }  // namespace cgjob::cli

@@ -18,8 +18,8 @@ std::string absolute_path(const std::string& path);
 OptionTexts anchored(OptionTexts options);
 
 struct Graph {
-    std::uint64_t batch = 0;
-    std::vector<JobId> ids;  // in the order of the jobs
+    std::optional<std::uint64_t> batch;  // none if no job is new
+    std::vector<JobId> ids;              // in the order of the jobs
 };
 
 struct Batch {

@@ -16,14 +16,20 @@ struct NamedJob {
     std::uint32_t line = 0;
     std::vector<std::string> argv;
     OptionTexts options;
+
+    // The words of its after-ok and after-end.
+    [[nodiscard]] std::vector<std::string_view> references() const;
 };
 
 struct JobFile {
+    std::string path;
     std::vector<NamedJob> jobs;  // in the file's order, at least one, and without a cycle
     OptionTexts batch_options;   // those that are about the jobs together
+
+    // Puts "file:line: " before an error that begins with the name of one of its jobs.
+    [[nodiscard]] Error locate(Error error) const;
 };
 
-bool is_dependency_option(std::string_view option);
 // The NAME of "name:NAME".
 std::optional<std::string_view> referenced_name(std::string_view reference);
 

@@ -1,6 +1,4 @@
-#include "cgjob/config/job_file_links.hpp"
-
-#include <algorithm>
+#include "cgjob/config/job_references.hpp"
 
 #include "cgjob/core/job_values.hpp"
 #include "cgjob/core/spelling.hpp"
@@ -34,31 +32,18 @@ Expected<> add_reference(std::vector<std::string>& references, std::string_view 
                    hint.empty() ? "; give a job's name, an id, a range or batch:N" : hint);
 }
 
-struct Edge {
-    std::size_t to;
-    std::string_view option;
-};
-
-std::vector<std::vector<Edge>> edges_of(std::span<const NamedJob> jobs) {
-    std::map<std::string_view, std::size_t> places;
-    for (const NamedJob& job : jobs) places.emplace(job.name, places.size());
-    std::vector<std::vector<Edge>> edges;
-    for (const NamedJob& job : jobs) {
-        auto& own = edges.emplace_back();
-        for (const auto& [option, words] : job.options) {
-            if (!is_dependency_option(option)) continue;
-            for (const auto& word : words) {
-                if (const auto name = referenced_name(word)) own.push_back({places.at(*name), option});
-            }
-        }
-    }
-    return edges;
-}
-
 }  // namespace
 
 bool is_dependency_option(std::string_view option) {
     return option == "after-ok" || option == "after-end";
+}
+
+std::vector<std::string_view> NamedJob::references() const {
+    std::vector<std::string_view> all;
+    for (const auto& [option, words] : options) {
+        if (is_dependency_option(option)) all.insert(all.end(), words.begin(), words.end());
+    }
+    return all;
 }
 
 std::optional<std::string_view> referenced_name(std::string_view reference) {
@@ -77,36 +62,6 @@ Expected<std::vector<std::string>> spell_references(std::string_view word, const
         if (comma == std::string_view::npos) return references;
         word.remove_prefix(comma + 1);
     }
-}
-
-// Without recursion, as a generated file may hold a chain of any length.
-std::vector<Link> find_cycle(std::span<const NamedJob> jobs) {
-    enum class Mark { unseen, on_path, cleared };
-    struct Step {
-        std::size_t job;
-        std::size_t edges_taken = 0;
-    };
-    const auto edges = edges_of(jobs);
-    std::vector marks(jobs.size(), Mark::unseen);
-    for (std::size_t start = 0; start < jobs.size(); ++start) {
-        if (marks[start] != Mark::unseen) continue;
-        for (std::vector<Step> path{{start}}; !path.empty();) {
-            Step& step = path.back();
-            marks[step.job] = step.edges_taken < edges[step.job].size() ? Mark::on_path : Mark::cleared;
-            if (marks[step.job] == Mark::cleared) {
-                path.pop_back();
-                continue;
-            }
-            const std::size_t next = edges[step.job][step.edges_taken++].to;
-            if (marks[next] == Mark::unseen) path.push_back({next});
-            if (marks[next] != Mark::on_path) continue;
-            std::vector<Link> cycle;
-            for (auto at = std::ranges::find(path, next, &Step::job); at != path.end(); ++at)
-                cycle.push_back({&jobs[at->job], edges[at->job][at->edges_taken - 1].option});
-            return cycle;
-        }
-    }
-    return {};
 }
 
 }  // namespace cgjob::config
