@@ -158,7 +158,10 @@ void edit_job(Call& call) {
 
     if (given.contains("queue")) must(engine.runner().scheduler().check_queue(options.queue));
     intake.check_runnable(options);
-    if (active) check_live_edit(engine, id, given, options);
+    if (active) {
+        check_live_edit(engine, id, given, options);
+        must(check_adjustable(earlier->options.limits, options.limits, engine.abilities()));
+    }
     if (options.singleton != earlier->options.singleton) intake.check_singleton(options);
     if (options.key != earlier->options.key) {
         group.commands = [&](const auto& add) {

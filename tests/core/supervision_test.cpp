@@ -56,6 +56,17 @@ TEST(Supervision, DoesNotCountTimeHeld) {
     expect_next(job, Action::signal, 165s);
 }
 
+TEST(Supervision, CountsAgainOnlyWhenNeitherAPauseNorTheDiskHoldsIt) {
+    auto job = supervised({.timeout = 60s});
+    job.set_held(Supervision::Hold::full_disk, true, at(10s));
+    job.set_held(Supervision::Hold::paused, true, at(20s));
+    job.set_held(Supervision::Hold::full_disk, false, at(30s));
+    EXPECT_EQ(job.next_deadline(), std::nullopt);
+    job.set_held(Supervision::Hold::paused, false, at(40s));
+    job.set_timeout(100s);
+    expect_next(job, Action::signal, 130s);
+}
+
 TEST(Supervision, DoesNotLetAHoldUndoATimeoutThatHadPassed) {
     auto job = supervised({.timeout = 60s});
     job.set_held(Supervision::Hold::full_disk, true, at(61s));

@@ -150,7 +150,7 @@ void Runner::wipe() {
         systemctl({"stop", "--no-block", "cgjob.service", "cgjob.slice"});
         empty_cgroup(slice_folder());
         systemctl({"stop", "cgjob.service", "cgjob.slice"});
-        for (const char* unit : {"cgjob.service", "cgjob-keeper.service"})
+        for (const char* unit : {"cgjob.service", "cgjob-keeper.service", "cgjob.slice"})
             fs::remove_all(drop_in_folder(unit));
         const auto enabled = fs::remove_all(kAliceHome / ".config/systemd") +
                              fs::remove_all("/etc/systemd/system/multi-user.target.wants/cgjob.service");
