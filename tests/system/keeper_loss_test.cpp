@@ -29,10 +29,7 @@ TEST_P(KeeperLoss, KeepsAResultThatNoDaemonHadSeen) {
     const Id id = submit_running(kUntilGo + "echo kept; exit 5");
     take_daemon_away();
     go();
-    await("the result to be on disk", [&] {
-        return !files_containing(state_folder() / "results", "").empty() &&
-               process_status(keeper_pid(), "State").starts_with('S');
-    });
+    await("the result to be on disk", [&] { return fs::exists(state_folder() / "results/1.1"); });
     const pid_t keeper = keeper_pid();
     send_signal(keeper, SIGKILL);
     await("the keeper to be gone", [&] { return !alive(keeper); });
