@@ -11,8 +11,10 @@ Expected<std::string> pack_lines(std::string_view text) {
     std::string inputs;
     inputs.reserve(text.size() + 1);
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    // Spreadsheets on a Mac still save lines that end with a bare CR.
+    const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
     for (std::size_t number = 1; !text.empty(); ++number) {
-        std::string_view line = text.substr(0, text.find('\n'));
+        std::string_view line = text.substr(0, text.find(line_end));
         text.remove_prefix(std::min(text.size(), line.size() + 1));
         if (line.find('\0') != std::string_view::npos) {
             return invalid(

@@ -6,13 +6,37 @@
 #include "cgjob/core/spelling.hpp"
 
 namespace cgjob::config {
+namespace {
+
+// Text from a web page has no-break spaces between its words. Only one that the parser stumbles over is
+// replaced, so those in strings stay.
+bool mend_no_break_space(std::string& text, toml::source_position at) {
+    constexpr std::string_view no_break_space = "\xc2\xa0";
+    std::size_t offset = text.starts_with("\xef\xbb\xbf") ? 3 : 0;
+    for (toml::source_position here{1, 1}; offset < text.size(); ++offset) {
+        const bool begins_character = (text[offset] & 0xc0) != 0x80;
+        if (!begins_character) continue;
+        if (here == at) break;
+        here = text[offset] == '\n' ? toml::source_position{here.line + 1, 1}
+                                    : toml::source_position{here.line, here.column + 1};
+    }
+    if (!std::string_view(text).substr(offset).starts_with(no_break_space)) return false;
+    text.replace(offset, no_break_space.size(), " ");
+    return true;
+}
+
+}  // namespace
 
 TomlFile::TomlFile(std::string_view text, std::string name, Errc fault)
     : name_(std::move(name)), fault_(fault) {
-    try {
-        root_ = toml::parse(text);
-    } catch (const toml::parse_error& error) {
-        fail_at(error.source(), error.description());
+    for (std::string mended(text);;) {
+        try {
+            root_ = toml::parse(mended);
+            return;
+        } catch (const toml::parse_error& error) {
+            if (!mend_no_break_space(mended, error.source().begin))
+                fail_at(error.source(), error.description());
+        }
     }
 }
 

@@ -63,6 +63,15 @@ TEST(JobFile, AUmaskMustBePlainlyOctal) {
     EXPECT_TRUE(is_error(parse(one_job + "umask = 22"), Errc::invalid_argument, R"(write "022")"));
 }
 
+TEST(JobFile, NoBreakSpacesCountAsSpacesOutsideStrings) {
+    const std::string text = fmt::format(
+        "\xef\xbb\xbf{0}[jobs.'\xc3\xa9']{0}\r\n{0}{0}command{0}={0}['a{0}b',{0}'c']{0}\nnice = 1{0}# x\n",
+        "\xc2\xa0");
+    EXPECT_THAT(must(parse(text)).jobs.at(0).argv, ElementsAre("a\xc2\xa0"
+                                                               "b",
+                                                               "c"));
+}
+
 TEST(JobFile, AMistakeIsToldWithItsLine) {
     for (const auto& [text, told] : std::vector<std::pair<std::string, std::string>>{
              {"", "my.toml:1: there is no [jobs.NAME]"},

@@ -18,7 +18,7 @@ TEST_P(Batches, TakeUntidyLinesAsCleanOnesAndNulEndedInputsExactly) {
     using namespace std::string_literals;
     start();
     const Words map = {"map", "-k", "--", "printf", "<%s>"};
-    for (const char* input : {"a\r\nb c\r\n",
+    for (const char* input : {"a\r\nb c\r\n", "a\rb c\r",
                               "\xef\xbb\xbf"
                               "a\nb c\n",
                               "\na\n\n \t\r\nb c"})
