@@ -152,7 +152,10 @@ void edit_job(Call& call) {
 
     if (given.contains("queue")) must(engine.runner().scheduler().check_queue(options.queue));
     intake.check_runnable(options);
-    if (active) check_live_edit(engine, id, given, options);
+    if (active) {
+        check_live_edit(engine, id, given, options);
+        must(check_adjustable(earlier->options.limits, options.limits, engine.abilities()));
+    }
     if (earlier->spec.stdin_passed && options.retries > earlier->options.retries) {
         fail(Errc::wrong_state,
              "job {} reads the standard input of `cgjob run`, so it cannot be given retries", id);
