@@ -14,6 +14,7 @@ constexpr std::pair<Errc, std::string_view> error_names[] = {
     {Errc::key_conflict, "KeyConflict"},
     {Errc::singleton_busy, "SingletonBusy"},
     {Errc::unsupported, "Unsupported"},
+    {Errc::limit_exceeded, "LimitExceeded"},
     {Errc::stopping, "Stopping"},
     {Errc::disk_full, "DiskFull"},
     {Errc::storage, "Storage"},

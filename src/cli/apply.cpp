@@ -8,6 +8,7 @@
 #include "cgjob/cli/table.hpp"
 #include "cgjob/cli/watcher.hpp"
 #include "cgjob/cli/wording.hpp"
+#include "cgjob/core/capacity.hpp"
 #include "cgjob/sys/text.hpp"
 
 namespace cgjob::cli {
@@ -29,7 +30,8 @@ config::JobFile load_job_file(const std::string& path) {
     const bool has_folder = S_ISREG(status.st_mode) && path != "/dev/stdin";
     std::string folder = has_folder ? path.substr(0, path.rfind('/') + 1) : "";
     if (folder.size() > 1) folder.pop_back();
-    return must(config::parse_job_file(sys::read_all(file.get()), path, absolute_path(folder)));
+    return must(
+        config::parse_job_file(sys::read_all(file.get(), capacity::file_bytes), path, absolute_path(folder)));
 }
 
 std::string after_cell(const config::NamedJob& job) {

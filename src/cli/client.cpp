@@ -16,11 +16,7 @@ bool found_nobody(const sys::BusError& error) {
     return error.name() == SD_BUS_ERROR_SERVICE_UNKNOWN || error.name() == SD_BUS_ERROR_NAME_HAS_NO_OWNER;
 }
 
-[[noreturn]] void throw_refusal(sys::Instance instance, const sys::BusError& error) {
-    if (instance == sys::Instance::system && error.name() == SD_BUS_ERROR_ACCESS_DENIED) {
-        fail(Errc::access_denied,
-             "the system runner serves only root; use sudo, or --user for your own runner");
-    }
+[[noreturn]] void throw_refusal(const sys::BusError& error) {
     throw Failure({api::error_code(error.name()).value_or(Errc::failed), error.what()});
 }
 
@@ -53,7 +49,7 @@ std::optional<sys::Message> Client::try_send(const Request& request, bool& maybe
         const Duration left = deadline_ ? *deadline_ - sys::mono_now() : call_timeout;
         return bus_->call(request(*bus_), std::clamp(left, least_call_timeout, call_timeout));
     } catch (const sys::BusError& error) {
-        if (!is_passing(error)) throw_refusal(instance_, error);
+        if (!is_passing(error)) throw_refusal(error);
         const bool refused = found_nobody(error) || api::error_code(error.name()) == Errc::unavailable;
         maybe_delivered = maybe_delivered || !refused;
     } catch (const sys::SystemFailure&) {

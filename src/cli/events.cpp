@@ -43,10 +43,12 @@ public:
         }
     }
 
-    // False at a gap.
+    // False where the rest must be fetched.
     bool print_announced(const std::vector<JobEvent>& events) {
         for (const JobEvent& event : events) {
-            if (event.number > cursor_ + 1) return false;
+            // The system bus announces a status without its text.
+            if (event.number > cursor_ + 1 || (event.kind == EventKind::status && event.text.empty()))
+                return false;
             if (event.number > cursor_) print_one(event);
         }
         return true;

@@ -1,3 +1,6 @@
+#include <glib.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "cgjob/cli/console.hpp"
@@ -28,7 +31,11 @@ std::string state_cell(const JobRecord& job) {
 
 // What a job says of itself comes first, as the end of the cell may be cut.
 std::string command_cell(const JobRecord& job) {
-    const std::string command = quoted_command(job.argv.words);
+    // Another user's is not told.
+    if (job.argv.words.empty()) return fmt::format("({}'s)", job.user);
+    std::string command = quoted_command(job.argv.words);
+    if (job.user != g_get_user_name() && geteuid() == 0)
+        command = fmt::format("({}'s) {}", job.user, command);
     const bool has_status = job.status_text && !job.status_text->empty();
     return has_status ? fmt::format("[{}] {}", *job.status_text, command) : command;
 }

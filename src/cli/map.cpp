@@ -9,6 +9,7 @@
 #include "cgjob/cli/submission.hpp"
 #include "cgjob/cli/watcher.hpp"
 #include "cgjob/cli/wording.hpp"
+#include "cgjob/core/capacity.hpp"
 #include "cgjob/core/job_options.hpp"
 #include "cgjob/core/spelling.hpp"
 
@@ -27,7 +28,8 @@ constexpr Flag map_flags[] = {
 
 // Empty if there are no inputs.
 sys::Fd read_map_inputs(bool null_terminated) {
-    std::string inputs = sys::read_all(STDIN_FILENO);
+    std::string inputs = sys::read_all(STDIN_FILENO, capacity::batch_input_bytes);
+    must(capacity::check(inputs.size(), capacity::batch_input_bytes, "bytes of inputs in a batch"));
     if (!null_terminated) inputs = must(pack_lines(inputs));
     if (inputs.empty()) return {};
     if (!inputs.ends_with('\0')) inputs.push_back('\0');

@@ -17,8 +17,8 @@ std::uint64_t change_freezer(sys::Instance instance, OptionTexts selector, const
     Client client(instance);
     client.follow();
     selector = pin_last(client, std::move(selector));
-    // The runner takes a job that is being started, which still reads as queued, and refuses other queued
-    // ones that are named.
+    // A job that is being started still reads as queued, and the call is repeated until it runs. Other queued
+    // ones that are named are refused.
     const auto ids = must(resolve_selector(selector)).ids;
     if (from.contains(JobState::running) && !ids.empty() &&
         std::ranges::all_of(ids, [](IdRange range) { return range.size() == 1; }))

@@ -1,6 +1,7 @@
 #include "cgjob/config/config.hpp"
 
 #include "cgjob/config/toml_file.hpp"
+#include "cgjob/core/capacity.hpp"
 
 namespace cgjob::config {
 namespace {
@@ -22,11 +23,12 @@ Target read_table(const TomlFile& file, std::string_view name, OptionTable<Targe
 }
 
 Config read_config(const TomlFile& file) {
-    file.allow_only(file.root(),
-                    std::to_array<std::string_view>({"queues", "resources", "stop", "disk", "retention"}));
+    file.allow_only(file.root(), std::to_array<std::string_view>(
+                                     {"queues", "resources", "stop", "disk", "retention", "users"}));
     Config config{.stop = read_table(file, "stop", stop_options()),
                   .disk = read_table<DiskPolicy>(file, "disk", disk_option_rows),
-                  .retention = read_table(file, "retention", retention_options())};
+                  .retention = read_table(file, "retention", retention_options()),
+                  .users = read_table(file, "users", quota_options())};
     for (const auto& [name, node] : table_at(file, "resources")) {
         config.resources[std::string(name.str())] = file.checked(
             name.source(),
@@ -36,6 +38,7 @@ Config read_config(const TomlFile& file) {
         config.queues[file.checked(name.source(), parse_queue_name(name.str()))] =
             file.options(file.table(name, node), queue_options());
     }
+    file.checked(file.root().source(), capacity::check(config.queues.size(), capacity::queues, "queues"));
     return config;
 }
 

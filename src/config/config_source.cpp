@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "cgjob/core/capacity.hpp"
 #include "cgjob/sys/files.hpp"
 #include "cgjob/sys/log.hpp"
 
@@ -29,7 +30,7 @@ ConfigSource::ConfigSource(std::string file, int state_directory)
 Expected<> ConfigSource::reload() {
     std::optional<std::string> text;
     try {
-        text = sys::read_file(AT_FDCWD, file_);
+        text = sys::read_file(AT_FDCWD, file_, capacity::file_bytes);
     } catch (const sys::SystemFailure& failure) {
         return refusal(Errc::invalid_config, "{}: {}", file_,
                        std::generic_category().message(failure.number()));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "cgjob/core/capacity.hpp"
 #include "cgjob/core/spelling.hpp"
 
 namespace cgjob::config {
@@ -29,6 +30,8 @@ bool mend_no_break_space(std::string& text, toml::source_position at) {
 
 TomlFile::TomlFile(std::string_view text, std::string name, Errc fault)
     : name_(std::move(name)), fault_(fault) {
+    if (const auto fits = capacity::check(text.size(), capacity::file_bytes, "bytes in a file"); !fits)
+        fail(fault_, "{}: {}", name_, fits.error().message);
     for (std::string mended(text);;) {
         try {
             root_ = toml::parse(mended);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cgjob/core/capacity.hpp"
 #include "cgjob/core/shell_context.hpp"
 #include "cgjob/core/spelling.hpp"
 
@@ -122,6 +123,7 @@ std::vector<std::string> CommandTemplate::expand(std::string_view input, std::ui
     for (const Placeholder* used : variables_) {
         argv.push_back(fmt::format("{}={};", used->variable, single_quoted(used->part_of(input))));
     }
+    std::size_t bytes = 0;
     for (const Word& word : words_) {
         std::string& argument = argv.emplace_back();
         for (const auto& [text, placeholder] : word) {
@@ -132,7 +134,10 @@ std::vector<std::string> CommandTemplate::expand(std::string_view input, std::ui
             } else {
                 argument += std::to_string(number);
             }
+            // Many placeholders could make far more of a long input than any command may hold.
+            must(capacity::check(bytes + argument.size(), capacity::command_bytes, "bytes in a command"));
         }
+        bytes += argument.size();
     }
     return argv;
 }

@@ -1,14 +1,12 @@
 #include "cgjob/core/job_options.hpp"
 
+#include "cgjob/core/capacity.hpp"
 #include "cgjob/core/job_values.hpp"
 #include "cgjob/core/queue_settings.hpp"
 #include "cgjob/core/spelling.hpp"
 
 namespace cgjob {
 namespace {
-
-// Linux refuses more than 6 MiB of arguments, whatever the stack limit.
-constexpr std::size_t longest_command = 6 << 20;
 
 // An empty key, as from a variable that is not set, would join unrelated jobs or protect none.
 Expected<std::string> parse_key(std::string_view word) {
@@ -119,8 +117,7 @@ Expected<> check_command(std::span<const std::string> argv) {
         if (word.find('\0') != std::string::npos) return invalid("an argument cannot hold a NUL byte");
         bytes += word.size() + 1;
     }
-    if (bytes > longest_command) return invalid("the command is longer than {} bytes", longest_command);
-    return {};
+    return capacity::check(bytes, capacity::command_bytes, "bytes in a command");
 }
 
 }  // namespace cgjob

@@ -2,13 +2,12 @@
 
 #include <cmath>
 
+#include "cgjob/core/capacity.hpp"
 #include "cgjob/core/selector.hpp"
 #include "cgjob/core/spelling.hpp"
 
 namespace cgjob {
 namespace {
-
-constexpr std::size_t longest_label = 4096;
 
 bool is_infinity(std::string_view word) {
     return trimmed(word) == "infinity";
@@ -27,8 +26,9 @@ Expected<> for_each_separated(std::string_view list, std::string_view separators
 }  // namespace
 
 Expected<std::string> parse_label(std::string_view word) {
-    if (word.size() > longest_label) return invalid("is longer than {} bytes", longest_label);
-    return std::string(word);
+    return capacity::check(word.size(), capacity::label_bytes, "bytes").map([&] {
+        return std::string(word);
+    });
 }
 
 Expected<std::string> parse_path(std::string_view word) {

@@ -17,7 +17,8 @@ void Lanes::change(const Ticket& ticket, const std::function<void(IdSet&)>& how)
     std::vector<std::string> names;
     names.reserve(ticket.demand.size());
     for (const Need& need : ticket.demand) names.push_back(need.resource);
-    const auto group = groups_.try_emplace({ticket.queue, std::move(names), capped, ticket.is_on_idle}).first;
+    const auto group =
+        groups_.try_emplace({ticket.queue, std::move(names), capped, ticket.is_on_idle, ticket.uid}).first;
     auto& [lanes, heads] = group->second;
     const auto entry = lanes.try_emplace({ticket.demand, capped ? ticket.batch->ids.first : JobId{}}).first;
     Lane& lane = entry->second;

@@ -64,6 +64,14 @@ Error about_option(std::string_view name, Error error) {
     return error;
 }
 
+std::uint64_t size_of(const OptionTexts& texts) {
+    std::uint64_t bytes = 0;
+    for (const auto& [name, words] : texts) {
+        for (const auto& word : words) bytes += word.size() + 1;
+    }
+    return bytes;
+}
+
 // "name=word" for each word, or a bare "name" for an empty list.
 std::string pack_options(const OptionTexts& texts) {
     std::string block;

@@ -161,7 +161,11 @@ void Runner::on(const report::Frozen& frozen, Now, Effects& effects) {
 }
 
 void Runner::on(const report::Notice& notice, Now, Effects& effects) {
-    if (find(notice.id) != active_.end()) effects.changes.emplace_back(notice);
+    const auto attempt = find(notice.id);
+    if (attempt == active_.end()) return;
+    // Each status is stored as an event, so a user who may store no more has none.
+    const bool full = scheduler_.is_full(attempt->second.ticket.uid);
+    effects.changes.emplace_back(report::Notice{notice.id, notice.ready, full ? "" : notice.status});
 }
 
 }  // namespace cgjob

@@ -78,6 +78,10 @@ void Runner::on(event::QueuesSet& set, Now now, Effects& effects) {
     scheduler_.configure(std::move(set.queues));
 }
 
+void Runner::on(event::UsersSet& set, Now, Effects&) {
+    scheduler_.set_users(set.most_running, std::move(set.full));
+}
+
 void Runner::on(event::ResourcesSet& set, Now, Effects&) {
     scheduler_.set_resources(std::move(set.resources));
 }

@@ -39,33 +39,59 @@ bool Scheduler::under_pressure(const QueueSettings& queue) const {
     return pressure_.cpu > queue.most_pressure.cpu || pressure_.memory > queue.most_pressure.memory;
 }
 
+void Scheduler::set_users(std::optional<std::uint32_t> most_running, std::set<std::uint32_t> full) {
+    most_running_ = most_running;
+    full_users_ = std::move(full);
+}
+
+bool Scheduler::user_is_at_limit(const Occupancy& occupancy, std::uint32_t uid) const {
+    return uid != 0 && most_running_ && occupancy.of_user(uid) >= *most_running_;
+}
+
+bool Scheduler::has_slot(const Occupancy& occupancy, const Ticket& ticket) const {
+    return occupancy.in_queue(ticket.queue) < settings(ticket.queue).slots &&
+           !occupancy.batch_is_full(ticket) && !user_is_at_limit(occupancy, ticket.uid);
+}
+
 std::optional<Scheduler::Placement> Scheduler::take_next() {
-    std::optional<Ledger> with_room_kept;
-    Occupancy earlier;  // the running jobs that rank before the head in hand
-    auto next_running = running_.begin();
-    for (const Rank head : room_.heads()) {
+    std::vector<Rank> heads = room_.heads();
+    std::erase_if(heads, [&](Rank head) {
         const Ticket& ticket = *room_.jobs().find(head.id);
-        const QueueSettings& queue = settings(ticket.queue);
-        if (is_paused(ticket) || under_pressure(queue)) continue;
-        const Ledger& ledger = with_room_kept ? *with_room_kept : occupancy_.ledger();
-        if (auto holdings = occupancy_.has_slot(ticket, queue.slots) ? ledger.fit(resources_, ticket.demand)
-                                                                     : std::nullopt) {
-            Placement placement{head.id, room_.withdraw(head.id).value(), std::move(*holdings)};
-            // Its dependencies have been met, whatever becomes of them later.
-            placement.ticket.gate.reset();
-            occupy(placement);
-            return placement;
+        return is_paused(ticket) || under_pressure(settings(ticket.queue)) || is_full(ticket.uid);
+    });
+    claims_.keep_only(heads);
+    turns_.sort(heads, room_.jobs());
+    for (const Rank head : heads) {
+        const Ticket& ticket = *room_.jobs().find(head.id);
+        const Ledger ledger =
+            ticket.demand.empty() ? Ledger() : claims_.binding(occupancy_.ledger(), ticket.uid, head);
+        auto holdings = has_slot(occupancy_, ticket) ? ledger.fit(resources_, ticket.demand) : std::nullopt;
+        if (!holdings) {
+            if (!ticket.demand.empty()) reconsider_claim(head, ticket, ledger);
+            continue;
         }
-        if (ticket.demand.empty()) continue;
-        for (; next_running != running_.end() && next_running->first < head; ++next_running) {
-            earlier.add(next_running->second.ticket, next_running->second.holdings);
-        }
-        if (earlier.has_slot(ticket, queue.slots) && earlier.ledger().fit(resources_, ticket.demand)) {
-            if (!with_room_kept) with_room_kept = occupancy_.ledger();
-            with_room_kept->add(with_room_kept->choose(resources_, ticket.demand, &earlier.ledger()).value());
-        }
+        claims_.met(ticket.uid, head);
+        turns_.served(ticket);
+        Placement placement{head.id, room_.withdraw(head.id).value(), std::move(*holdings), room_.newest()};
+        // Its dependencies have been met, whatever becomes of them later.
+        placement.ticket.gate.reset();
+        occupy(placement);
+        return placement;
     }
     return std::nullopt;
+}
+
+void Scheduler::reconsider_claim(Rank head, const Ticket& ticket, const Ledger& ledger) {
+    Occupancy earlier;
+    for (const auto& [rank, job] : running_) {
+        if (job.ticket.uid == ticket.uid ? rank < head : std::max(job.id, job.newest_at_start) < head.id)
+            earlier.add(job.ticket, job.holdings);
+    }
+    if (has_slot(earlier, ticket) && earlier.ledger().fit(resources_, ticket.demand)) {
+        claims_.set(ticket.uid, head, ledger.choose(resources_, ticket.demand, &earlier.ledger()).value());
+    } else {
+        claims_.drop(ticket.uid, head);
+    }
 }
 
 void Scheduler::occupy(const Placement& placement) {
@@ -102,7 +128,8 @@ bool Scheduler::has_startable_job() const {
     return std::any_of(heads.begin(), heads.end(), [&](Rank head) {
         const Ticket& ticket = *room_.jobs().find(head.id);
         const QueueSettings& queue = settings(ticket.queue);
-        return !is_paused(ticket) && queue.slots > 0 && Ledger().fit(resources_, ticket.demand);
+        return !is_paused(ticket) && !is_full(ticket.uid) && queue.slots > 0 &&
+               Ledger().fit(resources_, ticket.demand);
     });
 }
 

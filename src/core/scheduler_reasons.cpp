@@ -80,6 +80,8 @@ Explanation Scheduler::explain(JobId id, bool disk_low) const {
     if (ticket.not_before) return {Reason::start_time, "starts at " + name_time(*ticket.not_before)};
     if (is_paused(ticket)) return {Reason::queue_paused, fmt::format("the queue {} is paused", ticket.queue)};
     if (disk_low) return {Reason::disk, "the runner's disk is nearly full"};
+    if (is_full(ticket.uid))
+        return {Reason::disk, "its user has stored all that one may; `cgjob clean` makes room"};
     if (under_pressure(queue)) {
         const bool cpu = pressure_.cpu > queue.most_pressure.cpu;
         return {Reason::pressure, fmt::format("{} pressure is {}%, above the queue's {}%",
@@ -89,7 +91,9 @@ Explanation Scheduler::explain(JobId id, bool disk_low) const {
     if (auto shortage = explain_shortage(ticket.demand)) return {Reason::resources, std::move(*shortage)};
     if (occupancy_.batch_is_full(ticket))
         return {Reason::slots, fmt::format("its batch runs {} at a time", ticket.batch->slots)};
-    if (!ticket.demand.empty() && occupancy_.has_slot(ticket, queue.slots)) {
+    if (user_is_at_limit(occupancy_, ticket.uid))
+        return {Reason::slots, fmt::format("a user may run {} at a time", *most_running_)};
+    if (!ticket.demand.empty() && has_slot(occupancy_, ticket)) {
         return {Reason::resources, name_needs(ticket.demand) + "; that is kept for an earlier job"};
     }
     return {Reason::slots, fmt::format("needs a slot; the queue {} has {}, with {} in use", ticket.queue,

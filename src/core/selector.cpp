@@ -43,6 +43,10 @@ const Option<Selector> selector_rows[] = {
      [](Selector& selector, std::string_view word) {
          return assign(selector.name, Expected<std::string>(word));
      }},
+    {{"owner", OptionKind::text, "USER|all", "", "On the system runner: this user's jobs, not your own"},
+     [](Selector& selector, std::string_view word) {
+         return assign(selector.owner, Expected<std::string>(word));
+     }},
     {{"batch", OptionKind::number, "N", "", "Only the jobs of this batch"},
      [](Selector& selector, std::string_view word) {
          return assign(selector.batch, parse_integer(word, 1, max_job_id.value));

@@ -17,6 +17,9 @@ void WaitingRoom::place(IdRange ids, const Ticket& ticket) {
 void WaitingRoom::add(IdRange ids, const Ticket& ticket) {
     jobs_.insert(ids, ticket);
     by_queue_[ticket.queue] += ids.size();
+    by_user_[ticket.uid].jobs += ids.size();
+    by_user_[ticket.uid].passed_inputs += ticket.stdin_passed ? 1 : 0;
+    newest_ = std::max(newest_, ids.last);
     if (ticket.not_before) early_[*ticket.not_before].insert(ids);
     if (ticket.gate) gates_.attach(*ticket.gate, ids);
     if (is_ready(ticket)) lanes_.insert(ids, ticket);
@@ -26,6 +29,8 @@ std::optional<Ticket> WaitingRoom::withdraw(JobId id) {
     auto ticket = jobs_.take(id);
     if (!ticket) return ticket;
     --by_queue_[ticket->queue];
+    --by_user_[ticket->uid].jobs;
+    by_user_[ticket->uid].passed_inputs -= ticket->stdin_passed ? 1 : 0;
     lanes_.erase({id, id}, *ticket);
     if (ticket->gate) gates_.detach(*ticket->gate, id);
     if (ticket->not_before) {

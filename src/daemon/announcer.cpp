@@ -30,9 +30,12 @@ void Announcer::announce_now(sys::Bus& bus) {
     const std::uint64_t last = engine_.last_committed_event();
     if (const auto count = std::min(last - announced_, most_events_a_signal); count > 0) {
         engine_.guarded([&] {
-            bus.new_signal(api::manager, "Events")
-                .write(engine_.store().events().after(last - count, count))
-                .send();
+            auto events = engine_.store().events().after(last - count, count);
+            // A signal on the system bus reaches every user.
+            for (JobEvent& event : events) {
+                if (engine_.is_shared()) event.text.clear();
+            }
+            bus.new_signal(api::manager, "Events").write(events).send();
             announced_ = last;
         });
     }

@@ -31,6 +31,7 @@ bool DiskGuard::measure() {
     const std::uint64_t available = sys::disk_space(directory_).available;
     if (reserved_ && available < reserve_size_ / 4) release_reserve();
     if (!reserved_ && available > keep_free_ + 2 * reserve_size_) take_reserve();
+    spare_ = available - std::min(available, keep_free_);
     return available < keep_free_;
 }
 

@@ -38,6 +38,7 @@ Engine::Engine(sys::EventLoop& loop, sys::Instance instance, int state_directory
       commit_timer_(loop, [this] { commit_due_ = true; }),
       disk_timer_(loop, [this] { guarded([this] { check_disk(); }); }),
       retry_timer_(loop, [this] { retry_store(); }) {
+    if (is_shared()) store_.meter().enable();
     store_.database().on_progress(hooks_.progressed);
     // A store that was put aside leaves its output behind, under ids that must not come again.
     if (store_.next_job() == JobId{1}) store_.skip_ids_through(highest_output_id(output_directory()));
@@ -64,7 +65,12 @@ void Engine::apply_config() {
     resources[std::string(memory_resource)].count = usable_memory();
     step(event::ResourcesSet{std::move(resources)});
     disk_.configure(config_.current().disk);
-    if (keeper_.connected()) keeper_.send(wire::Settings{disk_.keep_free()});
+    send_settings();
+}
+
+void Engine::send_settings() {
+    if (keeper_.connected()) keeper_.send(wire::Settings{disk_.keep_free(), quota().bytes});
+    told_stored_.clear();
     check_disk();
 }
 
@@ -76,7 +82,8 @@ void Engine::check_disk() {
         store_.set_frugal(low);
         step(event::DiskLow{low});
     }
-    if (disk_low_) disk_timer_.start(disk_poll);
+    check_quotas();
+    if (disk_low_ || some_user_is_full_) disk_timer_.start(disk_poll);
 }
 
 void Engine::receive(wire::FromKeeper message) {
@@ -95,7 +102,7 @@ void Engine::receive(wire::FromKeeper message) {
 }
 
 void Engine::greet(report::Greeting greeting) {
-    keeper_.send(wire::Settings{disk_.keep_free()});
+    send_settings();
     // The keeper would take a new job with an id that it knows for a repeat.
     for (const AttemptId id : greeting.attempts) store_.skip_ids_through(id.job);
     step(std::move(greeting));

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "cgjob/core/overloaded.hpp"
+#include "cgjob/daemon/accounts.hpp"
 #include "cgjob/daemon/engine.hpp"
 #include "cgjob/daemon/intake.hpp"
 #include "cgjob/daemon/machine.hpp"
@@ -31,8 +32,8 @@ void Engine::schedule() {
 
 // It is the runner's own, so it gets none of the queue's defaults and is stored even during a stop.
 void Engine::submit_on_idle(const IdleQueue& queue) {
-    store::JobGroup group =
-        Intake(*this, geteuid()).prepare(on_idle_options(queue.name, queue.tally), {}, store_.next_job());
+    store::JobGroup group = Intake(*this, {geteuid(), Caller::Role::administrator})
+                                .prepare(on_idle_options(queue.name, queue.tally), {}, store_.next_job());
     group.spec.is_on_idle = true;
     group.commands = [&](const auto& add) { add(std::array{queue.script}); };
     submit({.groups = {std::move(group)}});
@@ -48,8 +49,11 @@ void Engine::send_orders() {
                     const auto attempt = active.find(start.id.job);
                     if (attempt == active.end()) return;
                     const auto& resources = runner_.scheduler().resources();
-                    keeper_.send(
-                        store_.launch_for(start.id, resource_variables(resources, attempt->second.holdings)));
+                    Launch launch =
+                        store_.launch_for(start.id, resource_variables(resources, attempt->second.holdings));
+                    const std::uint32_t uid = attempt->second.ticket.uid;
+                    if (is_shared() && uid != 0) launch.identity = identity_of(uid);
+                    keeper_.send(std::move(launch));
                 },
                 [&](const order::Adjust& adjust) {
                     if (!active.contains(adjust.id.job)) return;

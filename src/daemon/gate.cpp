@@ -2,34 +2,34 @@
 
 #include <unistd.h>
 
+#include "cgjob/daemon/accounts.hpp"
+
 namespace cgjob::daemon {
 namespace {
 
-constexpr std::size_t most_known_callers = 1024;
+constexpr std::size_t most_known_callers = 8192;
 
-std::optional<std::uint32_t> ask_sender_uid(const sys::Message& request) {
+Caller ask_about_sender(const sys::Message& request) {
     sd_bus_creds* credentials = nullptr;
     uid_t uid = 0;
     const bool known = sd_bus_query_sender_creds(request.get(), SD_BUS_CREDS_EUID, &credentials) >= 0 &&
                        sd_bus_creds_get_euid(credentials, &uid) >= 0;
     sd_bus_creds_unref(credentials);
-    return known ? std::optional(uid) : std::nullopt;
+    if (!known) return {};
+    if (uid == 0) return {uid, Caller::Role::administrator};
+    return {uid, is_in_group(uid, member_group) ? Caller::Role::member : Caller::Role::stranger};
 }
 
 }  // namespace
 
-std::uint32_t Gate::admit(const sys::Message& request) {
-    static const uid_t own = geteuid();
+Caller Gate::identify(const sys::Message& request) {
+    // Only its own user can reach any other bus.
+    static const Caller own{geteuid(), Caller::Role::administrator};
     if (!shared_bus_) return own;
-    auto caller = callers_.find(request.sender());
-    if (caller == callers_.end()) {
-        const auto uid = ask_sender_uid(request);
-        if (!uid) fail(Errc::access_denied, "the caller's identity is unknown");
-        if (callers_.size() >= most_known_callers) callers_.clear();
-        caller = callers_.emplace(request.sender(), *uid).first;
-    }
-    if (caller->second != own) fail(Errc::access_denied, "the system runner serves only root");
-    return own;
+    const std::string sender = request.sender();
+    if (const auto known = callers_.find(sender); known != callers_.end()) return known->second;
+    if (callers_.size() >= most_known_callers) callers_.clear();
+    return callers_[sender] = ask_about_sender(request);
 }
 
 }  // namespace cgjob::daemon

@@ -1,5 +1,6 @@
 #include "cgjob/daemon/intake.hpp"
 
+#include "cgjob/core/capacity.hpp"
 #include "cgjob/daemon/accounts.hpp"
 #include "cgjob/store/queries.hpp"
 #include "cgjob/sys/clock.hpp"
@@ -16,13 +17,34 @@ std::string time_zone_of(const JobOptions& options) {
             if (variable.starts_with("TZ=")) zone = variable.substr(3);
         }
     }
-    return zone;
+    // A zone that is a path would have the daemon open a file of the user's choosing.
+    if (zone.starts_with(':')) zone.erase(0, 1);
+    if (const auto name = zone.rfind("zoneinfo/"); name != std::string::npos) zone.erase(0, name + 9);
+    return zone.starts_with('/') || zone.starts_with(':') || zone.find("..") != std::string::npos ? "" : zone;
 }
 
 }  // namespace
 
-Intake::Intake(Engine& engine, std::uint32_t uid)
-    : engine_(engine), database_(engine.store().database()), uid_(uid), now_(sys::wall_now()) {}
+Intake::Intake(Engine& engine, Caller caller, std::optional<std::uint32_t> owner)
+    : engine_(engine),
+      database_(engine.store().database()),
+      caller_(caller),
+      uid_(owner.value_or(caller.uid)),
+      now_(sys::wall_now()) {}
+
+store::Submission Intake::new_submission(bool is_batch, const std::string& token) {
+    store::Submission submission{.is_batch = is_batch, .uid = uid_, .token = token};
+    if (authorize(caller_, Right::administer)) return submission;
+    engine_.check_disk();
+    const std::uint64_t most = engine_.quota().queued;
+    submission.allowance = {most - std::min(most, engine_.runner().scheduler().unfinished_of(uid_)),
+                            engine_.bytes_left_for(uid_)};
+    return submission;
+}
+
+void Intake::require_room(std::uint64_t more_jobs) {
+    must(new_submission(false, "").allowance.check(more_jobs, 1));
+}
 
 store::JobGroup Intake::prepare_new(const OptionTexts& given) {
     const auto queue = given.find("queue");
@@ -30,12 +52,14 @@ store::JobGroup Intake::prepare_new(const OptionTexts& given) {
                                .scheduler()
                                .settings(queue != given.end() ? queue->second.at(0) : default_queue)
                                .defaults;
+    check_niceness(given);
     const OptionTexts texts = overlay_options(defaults, given);
     return prepare(texts, texts, engine_.store().next_job());
 }
 
 store::JobGroup Intake::prepare(OptionTexts texts, const OptionTexts& given, JobId own) {
     complete_options(texts, login_of(uid_));
+    must(capacity::check(size_of(texts), capacity::option_bytes, "bytes in a job's options and environment"));
     JobOptions options = must(resolve_options(job_options(), texts));
     for (const auto& [name, references] :
          {std::pair("after-ok", &options.after_ok), std::pair("after-end", &options.after_end)}) {
@@ -52,18 +76,41 @@ store::JobGroup Intake::prepare(OptionTexts texts, const OptionTexts& given, Job
     return {{.options = std::move(texts), .uid = uid_}, std::move(options), not_before};
 }
 
+void Intake::leave_out_others(const JobReferences& references, IdSet& ids) {
+    if (ids.empty()) return;
+    const auto own = [&](JobId id) { return authorize(caller_, Right::own, store::owner_of(database_, id)); };
+    for (const IdRange range : references.ids) {
+        if (range.size() == 1) must(own(range.first));
+    }
+    bool any_own = false;
+    store::select_jobs(database_, {.ids = ids.ranges()}, {}, [&](const store::JobSummary& job) {
+        const bool is_own = own(job.id).has_value();
+        if (!is_own) ids.take(job.id);
+        any_own = any_own || is_own;
+        return true;
+    });
+    // Waiting for nothing would start the job at once.
+    if (!any_own) must(authorize(caller_, Right::own));
+}
+
 std::vector<std::string> Intake::resolve_references(const JobReferences& references, JobId own) {
-    store::require_named_jobs(database_, {.ids = references.ids, .last = references.last});
+    store::require_named_jobs(database_, {.ids = references.ids});
     const JobId newest = store::last_job(database_);
     IdSet ids;
     // Jobs that come later must not slip into a range.
     for (const IdRange range : references.ids)
         ids.insert({std::max(range.first, JobId{1}), std::min(range.last, newest)});
-    if (references.last) ids.insert(newest);
+    if (references.last) {
+        const JobId last =
+            store::last_job(database_, engine_.is_shared() ? std::optional(caller_.uid) : std::nullopt);
+        if (last == JobId{}) fail(Errc::no_such_job, "there is no last job, as you have none");
+        ids.insert(last);
+    }
     for (const std::uint64_t batch : references.batches) {
         store::require_named_jobs(database_, {.batch = batch});
         ids.insert(store::batch_ids(database_, batch).value());
     }
+    if (!authorize(caller_, Right::own)) leave_out_others(references, ids);
     if (const auto later = ids.next_from(own)) {
         fail(Errc::invalid_argument, "a job can wait only for earlier ones, and {} is not before {}", *later,
              own);
@@ -105,6 +152,13 @@ std::optional<store::Receipt> Intake::match_key(store::JobGroup& group) {
              group.options.key, keyed->receipt.first);
     }
     return keyed ? std::optional(keyed->receipt) : std::nullopt;
+}
+
+void Intake::check_niceness(const OptionTexts& given) const {
+    const auto nice = given.find("nice");
+    if (nice == given.end() || parse_integer(nice->second.at(0), 0, INT32_MAX)) return;
+    if (const auto allowed = authorize(caller_, Right::administer); !allowed)
+        throw Failure(about_option("a negative nice", allowed.error()));
 }
 
 void Intake::check_singleton(const JobOptions& options) {

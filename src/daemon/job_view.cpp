@@ -9,8 +9,7 @@ namespace cgjob::daemon {
 std::optional<JobRecord> view_job(Engine& engine, JobId id, std::optional<std::uint32_t> attempt) {
     auto job = store::read_job(engine.store().database(), id, attempt);
     if (!job) return job;
-    if (const auto uid = parse_integer(job->user, 0, UINT32_MAX))
-        job->user = login_of(static_cast<std::uint32_t>(*uid)).user;
+    job->user = login_of(job->uid).user;
     if (job->state == JobState::queued) {
         auto [reason, words] = engine.runner().explain(id);
         job->reason = reason;

@@ -42,9 +42,9 @@ void shut_down(Call& call) {
 }
 
 constexpr Method control_method_rows[] = {
-    {"Clean", "a{sv}t", "tt", "selector\0after\0removed\0next\0", clean_jobs},
-    {"Reload", "", "", "", reload_config},
-    {"Shutdown", "s", "", "mode\0", shut_down},
+    {"Clean", "a{sv}t", "tt", "selector\0after\0removed\0next\0", Right::use, clean_jobs},
+    {"Reload", "", "", "", Right::administer, reload_config},
+    {"Shutdown", "s", "", "mode\0", Right::administer, shut_down},
 };
 
 }  // namespace

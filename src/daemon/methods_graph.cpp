@@ -3,6 +3,7 @@
 #include "cgjob/api/names.hpp"
 #include "cgjob/api/options.hpp"
 #include "cgjob/api/records.hpp"
+#include "cgjob/core/capacity.hpp"
 #include "cgjob/core/graph.hpp"
 #include "cgjob/core/job_values.hpp"
 #include "cgjob/daemon/intake.hpp"
@@ -36,6 +37,7 @@ std::vector<GraphJob> read_graph_jobs(sys::Message& message) {
     std::vector<GraphJob> jobs;
     message.read_container('a', [&] {
         while (!message.at_end()) {
+            must(capacity::check(jobs.size() + 1, capacity::graph_jobs, "jobs in a graph"));
             message.read_container('r', [&] {
                 GraphJob& job =
                     jobs.emplace_back(GraphJob{message.read<std::string>(), api::read_byte_words(message)});
@@ -69,10 +71,10 @@ std::vector<std::size_t> order_of(const std::vector<GraphJob>& jobs, const Optio
 
 store::Submission plan_graph(Call& call, const std::vector<GraphJob>& jobs, const SubmitOptions& options) {
     Intake intake(call.engine, call.caller);
-    store::Submission submission{.is_batch = true,
-                                 .uid = call.caller,
-                                 .token = options.token,
-                                 .graph_ids = std::vector<JobId>(jobs.size())};
+    must(capacity::check(jobs.size() * size_of(options.texts), capacity::graph_option_bytes,
+                         "bytes for a graph's jobs times their common options and environment"));
+    store::Submission submission = intake.new_submission(true, options.token);
+    submission.graph_ids.resize(jobs.size());
     std::set<std::string> keys;
     for (const std::size_t index : order_of(jobs, options.texts)) {
         const GraphJob& job = jobs[index];
@@ -99,7 +101,7 @@ store::Submission plan_graph(Call& call, const std::vector<GraphJob>& jobs, cons
 
 void submit_graph(Call& call) {
     const auto jobs = read_graph_jobs(call.request);
-    const SubmitOptions options = read_submit_options(call.request);
+    const SubmitOptions options = read_submit_options(call);
     const bool dry_run = call.request.read<bool>();
     if (options.input) fail(Errc::invalid_argument, "{}: is only for a single job", api::stdin_fd_key);
     auto receipt = dry_run ? std::nullopt : earlier_receipt(call, options);
@@ -110,7 +112,7 @@ void submit_graph(Call& call) {
     if (options.watch) {
         IdSet ids;
         for (const JobId id : receipt->graph_ids) ids.insert(id);
-        call.watches.add(call.bus, call.request.sender(), ids.ranges());
+        call.watch(ids.ranges());
     }
     call.reply.write(receipt->batch.value_or(0), receipt->graph_ids);
 }

@@ -20,7 +20,6 @@ std::vector<JobId> actionable_jobs(Call& call, const Selector& selector, const O
     for (const IdRange range : selector.ids) {
         if (range.size() == 1) named.insert(range);
     }
-    if (selector.last) named.insert(store::last_job(call.database()));
     std::vector<JobId> ids;
     store::select_jobs(call.database(), selector, {}, [&](const store::JobSummary& job) -> bool {
         const std::string reason = objection(job);
@@ -74,6 +73,7 @@ void hold_jobs(Call& call, bool held) {
             if (call.engine.runner().scheduler().room().jobs().contains(job.id)) return "";
             return fmt::format("is {}, not queued", name_of(job.state));
         });
+    if (held) Intake(call.engine, call.caller).require_room(0);
     for (const JobId id : ids) call.engine.step(event::Hold{id, held});
     call.reply.write(std::uint64_t{ids.size()});
 }
@@ -95,6 +95,7 @@ std::uint64_t cancel_selected(Call& call, const Selector& selector, CancelReques
 void cancel_job(Call& call) {
     const auto id = call.request.read<JobId>();
     if (id > max_job_id) store::no_such_job(id);
+    call.require(Right::own, id);
     cancel_selected(call, {.ids = {{id, id}}}, CancelRequest::graceful);
 }
 
@@ -121,6 +122,7 @@ void retry_jobs(Call& call) {
     for (const JobId id : actionable_jobs(call, read_selector(call), objection)) ids.insert(id);
     engine.check_disk();
     must(engine.runner().admit(default_queue));
+    Intake(engine, call.caller).require_room(ids.size());
     call.reply.write(engine.store().retry(ids, sys::wall_now(), engine.stepper()));
 }
 
@@ -137,13 +139,16 @@ void check_live_edit(Engine& engine, JobId id, const OptionTexts& given, const J
 void edit_job(Call& call) {
     Engine& engine = call.engine;
     const auto id = call.request.read<JobId>();
+    call.require(Right::own, id);
     const OptionTexts given = api::read_options(call.request, job_options());
     const auto earlier = engine.store().spec_of(id);
     const bool active = engine.runner().active().contains(id);
     if (!active && !engine.runner().scheduler().room().jobs().contains(id)) {
         fail(Errc::wrong_state, "job {} is finished; `cgjob retry` queues it again", id);
     }
-    Intake intake(engine, earlier->spec.uid);
+    Intake intake(engine, call.caller, earlier->spec.uid);
+    intake.require_room(0);
+    intake.check_niceness(given);
     store::JobGroup group = intake.prepare(overlay_options(earlier->spec.options, given), given, id);
     const JobOptions& options = group.options;
     store::Spec spec = earlier->spec;
@@ -177,15 +182,17 @@ void edit_job(Call& call) {
 }
 
 constexpr Method job_method_rows[] = {
-    {"Cancel", "t", "", "id\0", cancel_job},
-    {"CancelJobs", "a{sv}b", "t", "selector\0now\0count\0", cancel_jobs},
-    {"PauseJobs", "a{sv}", "t", "selector\0count\0", [](Call& call) { freeze_jobs(call, true); }},
-    {"ResumeJobs", "a{sv}", "t", "selector\0count\0", [](Call& call) { freeze_jobs(call, false); }},
-    {"SignalJobs", "a{sv}sb", "t", "selector\0signal\0main_only\0count\0", signal_jobs},
-    {"HoldJobs", "a{sv}", "t", "selector\0count\0", [](Call& call) { hold_jobs(call, true); }},
-    {"ReleaseJobs", "a{sv}", "t", "selector\0count\0", [](Call& call) { hold_jobs(call, false); }},
-    {"RetryJobs", "a{sv}", "t", "selector\0count\0", retry_jobs},
-    {"Edit", "ta{sv}", "", "id\0options\0", edit_job},
+    {"Cancel", "t", "", "id\0", Right::use, cancel_job},
+    {"CancelJobs", "a{sv}b", "t", "selector\0now\0count\0", Right::use, cancel_jobs},
+    {"PauseJobs", "a{sv}", "t", "selector\0count\0", Right::use, [](Call& call) { freeze_jobs(call, true); }},
+    {"ResumeJobs", "a{sv}", "t", "selector\0count\0", Right::use,
+     [](Call& call) { freeze_jobs(call, false); }},
+    {"SignalJobs", "a{sv}sb", "t", "selector\0signal\0main_only\0count\0", Right::use, signal_jobs},
+    {"HoldJobs", "a{sv}", "t", "selector\0count\0", Right::use, [](Call& call) { hold_jobs(call, true); }},
+    {"ReleaseJobs", "a{sv}", "t", "selector\0count\0", Right::use,
+     [](Call& call) { hold_jobs(call, false); }},
+    {"RetryJobs", "a{sv}", "t", "selector\0count\0", Right::use, retry_jobs},
+    {"Edit", "ta{sv}", "", "id\0options\0", Right::use, edit_job},
 };
 
 }  // namespace

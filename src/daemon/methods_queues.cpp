@@ -1,5 +1,6 @@
 #include "cgjob/api/options.hpp"
 #include "cgjob/api/records.hpp"
+#include "cgjob/core/capacity.hpp"
 #include "cgjob/daemon/machine.hpp"
 #include "cgjob/daemon/methods.hpp"
 
@@ -22,6 +23,9 @@ void change_queue(Call& call, const std::string& name, const std::function<void(
 void set_queue(Call& call) {
     const std::string name = must(parse_queue_name(call.request.read<std::string>()));
     const OptionTexts given = api::read_options(call.request, queue_options());
+    const Queues& queues = call.engine.runner().scheduler().queues();
+    if (!queues.contains(name)) must(capacity::check(queues.size() + 1, capacity::queues, "queues"));
+    must(capacity::check(size_of(given), capacity::option_bytes, "bytes in a queue's settings"));
     const QueueSettings settings = must(resolve_options(queue_options(), given));
     if (settings.heeds_pressure()) must(read_pressure());
     const JobOptions defaults = must(resolve_options(job_options(), settings.defaults));
@@ -76,6 +80,8 @@ void list_queues(Call& call) {
     auto loads = call.engine.runner().scheduler().loads();
     QueueTexts texts =
         merge_queues(call.config.current().queues, call.engine.store().queues(), usable_cpus());
+    // Root's scripts and defaults are root's own.
+    if (!authorize(call.caller, Right::administer)) texts.clear();
     for (QueueLoad& queue : loads) {
         for (const auto& [option, words] : texts[queue.name]) {
             if (option == "slots" || option == "paused") continue;
@@ -89,11 +95,11 @@ void list_queues(Call& call) {
 }
 
 constexpr Method queue_method_rows[] = {
-    {"SetQueue", "sa{sv}", "", "name\0settings\0", set_queue},
-    {"ResetQueue", "sas", "", "name\0settings\0", reset_queue},
-    {"PauseQueue", "sb", "", "name\0freeze\0", pause_queue},
-    {"ResumeQueue", "s", "", "name\0", resume_queue},
-    {"ListQueues", "", "aa{sv}", "queues\0", list_queues},
+    {"SetQueue", "sa{sv}", "", "name\0settings\0", Right::administer, set_queue},
+    {"ResetQueue", "sas", "", "name\0settings\0", Right::administer, reset_queue},
+    {"PauseQueue", "sb", "", "name\0freeze\0", Right::administer, pause_queue},
+    {"ResumeQueue", "s", "", "name\0", Right::administer, resume_queue},
+    {"ListQueues", "", "aa{sv}", "queues\0", Right::use, list_queues},
 };
 
 }  // namespace

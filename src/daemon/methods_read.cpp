@@ -24,7 +24,7 @@ std::size_t write_page(Call& call, std::span<const JobId> ids) {
     std::size_t written = 0;
     call.reply.write_container('a', "a{sv}", [&] {
         for (std::size_t bytes = 0; written < ids.size() && bytes < most_bytes_a_page; ++written) {
-            const JobRecord job = view_job(call.engine, ids[written]).value();
+            const JobRecord job = as_seen_by(call.caller, view_job(call.engine, ids[written]).value());
             for (const auto& word : job.argv.words) bytes += word.size() + 8;
             bytes += job.cwd.bytes.size();
             call.reply.write(job);
@@ -37,7 +37,7 @@ void get_job(Call& call) {
     const auto id = call.request.read<JobId>();
     const auto job = view_job(call.engine, id);
     if (!job) store::no_such_job(id);
-    call.reply.write(*job);
+    call.reply.write(as_seen_by(call.caller, *job));
 }
 
 void get_attempt(Call& call) {
@@ -47,11 +47,11 @@ void get_attempt(Call& call) {
     if (!job) store::no_such_job(id);
     if (attempt == 0 || job->attempt != attempt)
         fail(Errc::invalid_argument, "job {} has no attempt {}; it has had {}", id, attempt, job->attempt);
-    call.reply.write(*job);
+    call.reply.write(as_seen_by(call.caller, *job));
 }
 
 void list_jobs(Call& call) {
-    const Selector selector = read_selector(call);
+    const Selector selector = read_selector(call, Right::use);
     const auto after = call.request.read<JobId>();
     const std::uint32_t limit = page_limit(call.request.read<std::uint32_t>(), most_jobs_a_page);
     if (after == JobId{}) store::require_named_jobs(call.database(), selector);
@@ -92,12 +92,13 @@ void watch_jobs(Call& call) {
         if (job.result) ++totals.find(name_of(*job.result))->second;
         return true;
     });
-    call.watches.add(call.bus, call.request.sender(), selected);
+    call.watch(selected);
     call.reply.write(selected, unfinished, totals, call.engine.store().events().last());
 }
 
 void open_one_output(Call& call) {
     const auto [job, attempt] = call.request.read_all<JobId, std::uint32_t>();
+    call.require(Right::own, job);
     const auto output = store::read_output(call.database(), {job, attempt});
     call.reply.write(open_output(call.engine.output_directory(), output), output.complete);
 }
@@ -106,6 +107,7 @@ void open_outputs(Call& call) {
     store::StoredOutput joined;
     std::uint32_t covered = 0;
     for (const JobId job : call.request.read<std::vector<JobId>>()) {
+        call.require(Right::own, job);
         auto output = store::read_output(call.database(), {job});
         // It may have been retried since its end was told.
         if (!output.complete) {
@@ -126,32 +128,29 @@ void open_outputs(Call& call) {
 
 void get_events(Call& call) {
     const auto [since, limit] = call.request.read_all<std::uint64_t, std::uint32_t>();
-    call.reply.write(call.engine.store().events().after(since, page_limit(limit, most_events_a_page)));
+    auto events = call.engine.store().events().after(since, page_limit(limit, most_events_a_page));
+    for (JobEvent& event : events) {
+        if (!event.text.empty() &&
+            !authorize(call.caller, Right::own, store::owner_of(call.database(), event.job)))
+            event.text.clear();
+    }
+    call.reply.write(events);
 }
 
 constexpr Method read_method_rows[] = {
-    {"Get", "t", "a{sv}", "id\0job\0", get_job},
-    {"GetAttempt", "tu", "a{sv}", "id\0attempt\0job\0", get_attempt},
-    {"List", "a{sv}tu", "aa{sv}tt", "selector\0after\0limit\0jobs\0next\0cursor\0", list_jobs},
-    {"Overview", "u", "aa{sv}a{st}t", "limit\0jobs\0totals\0cursor\0", overview},
-    {"Watch", "a{sv}", "a(tt)a(tt)a{st}t", "selector\0selected\0unfinished\0totals\0cursor\0", watch_jobs},
-    {"Unwatch", "", "", "", [](Call& call) { call.watches.remove(call.request.sender()); }},
-    {"OpenOutput", "tu", "hb", "id\0attempt\0output\0complete\0", open_one_output},
-    {"OpenOutputs", "at", "hu", "ids\0output\0covered\0", open_outputs},
-    {"GetEvents", "tu", "a(tttussss)", "since\0limit\0events\0", get_events},
+    {"Get", "t", "a{sv}", "id\0job\0", Right::use, get_job},
+    {"GetAttempt", "tu", "a{sv}", "id\0attempt\0job\0", Right::use, get_attempt},
+    {"List", "a{sv}tu", "aa{sv}tt", "selector\0after\0limit\0jobs\0next\0cursor\0", Right::use, list_jobs},
+    {"Overview", "u", "aa{sv}a{st}t", "limit\0jobs\0totals\0cursor\0", Right::use, overview},
+    {"Watch", "a{sv}", "a(tt)a(tt)a{st}t", "selector\0selected\0unfinished\0totals\0cursor\0", Right::use,
+     watch_jobs},
+    {"Unwatch", "", "", "", Right::use, [](Call& call) { call.watches.remove(call.request.sender()); }},
+    {"OpenOutput", "tu", "hb", "id\0attempt\0output\0complete\0", Right::use, open_one_output},
+    {"OpenOutputs", "at", "hu", "ids\0output\0covered\0", Right::use, open_outputs},
+    {"GetEvents", "tu", "a(tttussss)", "since\0limit\0events\0", Right::use, get_events},
 };
 
 }  // namespace
-
-Selector read_selector(Call& call) {
-    Selector selector = must(resolve_selector(api::read_options(call.request, selector_options())));
-    if (selector.queue) {
-        // A queue that is gone may still have jobs.
-        const auto known = call.engine.runner().scheduler().check_queue(*selector.queue);
-        if (!known && !store::queue_has_jobs(call.database(), *selector.queue)) must(known);
-    }
-    return selector;
-}
 
 std::span<const Method> read_methods() {
     return read_method_rows;

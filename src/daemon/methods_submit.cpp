@@ -4,6 +4,7 @@
 #include "cgjob/api/names.hpp"
 #include "cgjob/api/options.hpp"
 #include "cgjob/api/records.hpp"
+#include "cgjob/core/capacity.hpp"
 #include "cgjob/core/command_template.hpp"
 #include "cgjob/core/packed.hpp"
 #include "cgjob/daemon/intake.hpp"
@@ -16,13 +17,11 @@ using Words = std::vector<std::string>;
 // A map's commands depend on whether they run under a shell.
 using MakeCommands = std::function<store::Commands(const JobOptions&)>;
 
-constexpr off_t largest_map_input = off_t{1} << 30;
-
 store::Receipt store_jobs(Call& call, SubmitOptions& options, bool is_batch,
                           const MakeCommands& make_commands) {
     Engine& engine = call.engine;
     Intake intake(engine, call.caller);
-    store::Submission submission{.is_batch = is_batch, .uid = call.caller, .token = options.token};
+    store::Submission submission = intake.new_submission(is_batch, options.token);
     store::JobGroup& group = submission.groups.emplace_back(intake.prepare_new(options.texts));
     group.commands = make_commands(group.options);
     if (auto keyed = intake.match_key(group)) return *keyed;
@@ -36,6 +35,9 @@ store::Receipt store_jobs(Call& call, SubmitOptions& options, bool is_batch,
                  "a retry could not read the piped standard input again; give a file, or </dev/null, or "
                  "--retries 0");
         }
+        must(capacity::check(engine.runner().scheduler().room().of_user(call.caller.uid).passed_inputs + 1,
+                             capacity::passed_inputs_a_user,
+                             "queued jobs with a passed standard input for each user"));
         engine.require_keeper();
         group.spec.stdin_passed = true;
     }
@@ -45,11 +47,10 @@ store::Receipt store_jobs(Call& call, SubmitOptions& options, bool is_batch,
 }
 
 void submit(Call& call, bool is_batch, const MakeCommands& make_commands) {
-    SubmitOptions options = read_submit_options(call.request);
+    SubmitOptions options = read_submit_options(call);
     auto receipt = earlier_receipt(call, options);
     if (!receipt) receipt = store_jobs(call, options, is_batch, make_commands);
-    if (options.watch && receipt->count > 0)
-        call.watches.add(call.bus, call.request.sender(), std::array{receipt->ids()});
+    if (options.watch && receipt->count > 0) call.watch(std::array{receipt->ids()});
     if (is_batch) {
         call.reply.write(receipt->batch.value_or(0), receipt->first, receipt->count);
     } else {
@@ -71,9 +72,7 @@ std::string read_map_inputs(const sys::Fd& file) {
     if (fcntl(file.get(), F_GET_SEALS) < 0 || fstat(file.get(), &status) < 0) {
         fail(Errc::invalid_argument, "the inputs must be in a memfd");
     }
-    if (status.st_size > largest_map_input) {
-        fail(Errc::invalid_argument, "the inputs are longer than {} bytes; split them", largest_map_input);
-    }
+    must(capacity::check(status.st_size, capacity::batch_input_bytes, "bytes of inputs in a batch"));
     std::string inputs(status.st_size, '\0');
     if (pread(file.get(), inputs.data(), inputs.size(), 0) != status.st_size) {
         fail(Errc::invalid_argument, "the inputs cannot be read");
@@ -85,6 +84,8 @@ void submit_map(Call& call) {
     const Words words = api::read_byte_words(call.request);
     must(check_command(words));
     const std::string inputs = read_map_inputs(call.request.read<sys::Fd>());
+    must(capacity::check(std::count(inputs.begin(), inputs.end(), '\0'), capacity::batch_jobs,
+                         "jobs in a batch"));
     submit(call, true, [&](const JobOptions& options) {
         return [&, command = CommandTemplate(words, options.shell)](const auto& add) {
             std::uint64_t number = 0;
@@ -94,14 +95,16 @@ void submit_map(Call& call) {
 }
 
 constexpr Method submit_method_rows[] = {
-    {"Submit", "asa{sv}", "t", "argv\0options\0id\0",
+    {"Submit", "asa{sv}", "t", "argv\0options\0id\0", Right::use,
      [](Call& call) { submit_listed(call, false, {call.request.read<Words>()}); }},
-    {"SubmitBytes", "aaya{sv}", "t", "argv\0options\0id\0",
+    {"SubmitBytes", "aaya{sv}", "t", "argv\0options\0id\0", Right::use,
      [](Call& call) { submit_listed(call, false, {api::read_byte_words(call.request)}); }},
-    {"SubmitBatch", "aasa{sv}", "ttt", "commands\0options\0batch\0first\0count\0",
+    {"SubmitBatch", "aasa{sv}", "ttt", "commands\0options\0batch\0first\0count\0", Right::use,
      [](Call& call) { submit_listed(call, true, call.request.read<std::vector<Words>>()); }},
-    {"SubmitMap", "aayha{sv}", "ttt", "command\0inputs\0options\0batch\0first\0count\0", submit_map},
-    {"SubmitGraph", "a(saaya{sv})a{sv}b", "tat", "jobs\0options\0dry_run\0batch\0ids\0", submit_graph},
+    {"SubmitMap", "aayha{sv}", "ttt", "command\0inputs\0options\0batch\0first\0count\0", Right::use,
+     submit_map},
+    {"SubmitGraph", "a(saaya{sv})a{sv}b", "tat", "jobs\0options\0dry_run\0batch\0ids\0", Right::use,
+     submit_graph},
 };
 
 }  // namespace

@@ -108,9 +108,11 @@ void Service::answer(const sys::Message& request) {
     const std::int64_t changes_before = engine.store().database().changes();
     Call call{parts_, bus_, request};
     const auto refusal = refusal_of(engine, [&] {
-        call.caller = gate_.admit(request);
+        const Method& method = *methods_.at(sd_bus_message_get_member(request.get()));
+        call.caller = gate_.identify(request);
+        must(authorize(call.caller, method.right));
         call.reply = request.make_reply();
-        methods_.at(sd_bus_message_get_member(request.get()))->run(call);
+        method.run(call);
     });
     if (refusal) return send_error(request, *refusal);
     const bool wrote = engine.store().database().changes() != changes_before;
@@ -125,7 +127,7 @@ int Service::answer_now(sd_bus_error* error, const std::function<int()>& work) {
     int status = -EIO;
     sys::behind_barrier([&] {
         const auto refusal = refusal_of(parts_.engine, [&] {
-            gate_.admit(sys::Message(sd_bus_get_current_message(bus_.get())));
+            must(authorize(current_caller(), Right::use));
             parts_.engine.settle();
             status = work();
         });
@@ -136,10 +138,15 @@ int Service::answer_now(sd_bus_error* error, const std::function<int()>& work) {
     return status;
 }
 
+Caller Service::current_caller() {
+    return gate_.identify(sys::Message(sd_bus_get_current_message(bus_.get())));
+}
+
 bool Service::find_job(std::string_view path) {
     path.remove_prefix(std::min(path.size(), std::string_view(api::job_path_prefix).size() + 1));
     const auto id = parse_integer(path, 1, max_job_id.value);
     found_job_ = id ? view_job(parts_.engine, JobId{static_cast<std::uint64_t>(*id)}) : std::nullopt;
+    if (found_job_) found_job_ = as_seen_by(current_caller(), std::move(*found_job_));
     return found_job_.has_value();
 }
 

@@ -19,7 +19,8 @@ T read_typed(sys::Message& message, const std::string& key, const std::string& s
 
 }  // namespace
 
-SubmitOptions read_submit_options(sys::Message& message) {
+SubmitOptions read_submit_options(Call& call) {
+    sys::Message& message = call.request;
     SubmitOptions options;
     message.read_entries([&](const std::string& key, const std::string& signature) {
         if (key == api::token_key) {
@@ -34,11 +35,14 @@ SubmitOptions read_submit_options(sys::Message& message) {
     });
     if (options.token.size() > longest_token)
         fail(Errc::invalid_argument, "token: is longer than {} bytes", longest_token);
+    // Once the jobs are stored it is too late to refuse.
+    if (options.watch) call.watches.require_room(message.sender(), call.caller.uid);
     return options;
 }
 
 std::optional<store::Receipt> earlier_receipt(Call& call, const SubmitOptions& options) {
-    return options.token.empty() ? std::nullopt : call.engine.store().receipt_for(call.caller, options.token);
+    return options.token.empty() ? std::nullopt
+                                 : call.engine.store().receipt_for(call.caller.uid, options.token);
 }
 
 }  // namespace cgjob::daemon

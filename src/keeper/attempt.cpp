@@ -1,6 +1,7 @@
 #include "cgjob/keeper/attempt.hpp"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -23,13 +24,15 @@ Attempt::Attempt(Host& host, const Owner& owner, Launch launch, std::unique_ptr<
       site_(std::move(site)),
       supervision_({}, sys::mono_now()),
       timer_(host.loop, [this] { on_timer(); }),
-      output_(host, launch_.id, launch_.log_max, [this](bool held) {
+      output_(host, launch_, [this](bool held) {
           supervision_.set_held(Supervision::Hold::full_disk, held, sys::mono_now());
           timer_.set(supervision_.next_deadline());
       }) {}
 
 void Attempt::start() {
     try {
+        if (launch_.identity && !launch_.identity->known)
+            fail(Errc::access_denied, "its user, {}, has no account", launch_.identity->uid);
         // It may have been accepted when the runner could do more.
         must(check_enforceable(launch_.limits, launch_.scope, host_.survey.abilities));
         const auto parent =
@@ -52,7 +55,10 @@ void Attempt::spawn(const JobCgroup::Parent& parent) {
     limiter_.emplace(host_, cgroup_->cgroup(), launch_.limits,
                      [this] { return main_ && main_->shares_memory(); });
     if (launch_.sd_notify)
-        notices_.emplace(host_, launch_.id, cgroup_->cgroup().path()).name_in(launch_.environment);
+        notices_
+            .emplace(host_, launch_.id, cgroup_->cgroup().path(),
+                     launch_.identity ? launch_.identity->uid : geteuid())
+            .name_in(launch_.environment);
     const auto [output, error_output] = output_.open_pipes();
     const Now now = sys::now();
     main_.emplace(launch_, Child::Files{cgroup_->cgroup().fd(), *input, output.get(), error_output.get()},

@@ -1,6 +1,7 @@
 #include "cgjob/keeper/child.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <system_error>
 
@@ -75,6 +76,16 @@ Child::Child(const Launch& launch, Files files, const JobRlimits& rlimits)
             .argv = &argv_[1],
             .environment = environment_.data(),
             .failure = &own_failure_} {
+    if (const auto& identity = launch.identity) {
+        plan_.changes_user = true;
+        plan_.uid = identity->uid;
+        plan_.gid = identity->gid;
+        plan_.groups = identity->groups.data();
+        plan_.group_count = identity->groups.size();
+        // A job that opens /dev/stdout opens its pipe anew.
+        for (const int pipe : {files.output, files.error_output})
+            sys::check(fchown(pipe, identity->uid, identity->gid), "hand over a pipe");
+    }
     const long pid = spawn();
     if (pid < 0) throw sys::SystemFailure(static_cast<int>(-pid), "start a process");
     pid_ = static_cast<pid_t>(pid);
@@ -83,8 +94,8 @@ Child::Child(const Launch& launch, Files files, const JobRlimits& rlimits)
 long Child::spawn() {
     // Seccomp filters, as in containers and under RestrictNamespaces=, refuse clone3 whole.
     const auto is_refusal = [](long status) { return status == -ENOSYS || status == -EPERM; };
-    // The OOM killer takes all who share memory with its victim.
-    long pid = launch_.limits.memory ? -ENOTSUP : clone_sharing_memory(plan_, stack_);
+    // The OOM killer takes all who share memory with its victim, and another user must never share it.
+    long pid = launch_.limits.memory || launch_.identity ? -ENOTSUP : clone_sharing_memory(plan_, stack_);
     if (pid != -ENOTSUP && !is_refusal(pid)) return pid;
     shared_failure_ = map_shared_failure();
     plan_.failure = shared_failure_.get();

@@ -1,6 +1,7 @@
 #include "cgjob/keeper/child_plan.hpp"
 
 #include <fcntl.h>
+#include <linux/keyctl.h>
 #include <linux/sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -72,6 +73,14 @@ CHILD_CODE void set_signal_mask(std::uint64_t mask) {
     give_up(plan, step, status);
 }
 
+CHILD_CODE void drop_privileges(const ChildPlan& plan) {
+    require(plan, Step::set_up, raw_call(SYS_setgroups, plan.group_count, plan.groups));
+    require(plan, Step::set_up, raw_call(SYS_setresgid, plan.gid, plan.gid, plan.gid));
+    require(plan, Step::set_up, raw_call(SYS_setresuid, plan.uid, plan.uid, plan.uid));
+    // Or every user's jobs would share the keeper's keyring.
+    raw_call(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, nullptr);
+}
+
 [[noreturn]] CHILD_CODE void become_job(const ChildPlan* planned) {
     const ChildPlan& plan = *planned;
     if (plan.joins_cgroup) {
@@ -86,6 +95,7 @@ CHILD_CODE void set_signal_mask(std::uint64_t mask) {
     raw_call(SYS_close_range, 3, ~0U);
     raw_call(SYS_umask, plan.umask);
     if (plan.sets_nice) require(plan, Step::set_up, raw_call(SYS_setpriority, PRIO_PROCESS, 0, plan.nice));
+    if (plan.changes_user) drop_privileges(plan);
 
     // From here it may wait, so the stop signal must reach it. A core dump, though, would be the keeper's.
     constexpr std::uint64_t dumps_core = 1U << (SIGQUIT - 1) | 1U << (SIGILL - 1) | 1U << (SIGTRAP - 1) |

@@ -164,7 +164,11 @@ void Keeper::on(const wire::Hello&, sys::Fd) {
 }
 
 void Keeper::on(const wire::Settings& settings, sys::Fd) {
-    host_.keep_free = settings.keep_free;
+    host_.settings = settings;
+}
+
+void Keeper::on(const wire::Stored& stored, sys::Fd) {
+    host_.accounts[stored.uid].stored = stored.bytes;
 }
 
 void Keeper::on(Launch& launch, sys::Fd) {

@@ -8,9 +8,10 @@
 
 namespace cgjob::keeper {
 
-Notices::Notices(Host& host, AttemptId id, std::string cgroup)
+Notices::Notices(Host& host, AttemptId id, std::string cgroup, uid_t user)
     : host_(host),
       cgroup_(std::move(cgroup)),
+      user_(user),
       pacer_(id),
       timer_(host.loop, [this] { tell(); }),
       socket_(host.loop, [this](const ucred& sender, std::string_view line) {
@@ -30,7 +31,7 @@ void Notices::name_in(std::string& environment) const {
 
 // A process of the job may have changed its user, and one of the job's user may be gone by now.
 bool Notices::may_speak(const ucred& sender) const {
-    if (sender.uid == geteuid()) return true;
+    if (sender.uid == user_) return true;
     const auto path = sys::Cgroup::path_of_process(sender.pid);
     return path && (*path + "/").starts_with(cgroup_ + "/");
 }

@@ -18,13 +18,13 @@ constexpr Duration space_poll = 250ms;
 
 }  // namespace
 
-Output::Output(Host& host, AttemptId id, std::optional<std::uint64_t> limit,
-               std::function<void(bool)> on_held)
+Output::Output(Host& host, const Launch& launch, std::function<void(bool)> on_held)
     : host_(host),
-      id_(id),
-      limit_(limit),
+      id_(launch.id),
+      limit_(launch.log_max),
+      account_(launch.identity ? &host.accounts[launch.identity->uid] : nullptr),
       on_held_(std::move(on_held)),
-      file_(host.output_directory.get(), to_string(id), limit),
+      file_(host.output_directory.get(), to_string(id_), limit_),
       write_timer_(host.loop, [this] { write(); }) {}
 
 std::array<sys::Fd, 2> Output::open_pipes() {
@@ -94,13 +94,36 @@ void Output::close(std::function<void(Kept)> done) {
     write();
 }
 
+// A user who is over the quota is held back as if the disk were full.
+std::uint64_t Output::space_to_leave() const {
+    const auto& [keep_free, user_bytes] = host_.settings;
+    if (account_ == nullptr) return keep_free;
+    const std::uint64_t used = account_->stored + account_->of_running_jobs;
+    if (!user_bytes) return keep_free + used;
+    return used < *user_bytes ? keep_free : INT64_MAX;
+}
+
+void Output::count_file() {
+    if (account_ != nullptr)
+        account_->of_running_jobs += file_.size() - std::exchange(counted_, file_.size());
+}
+
+void Output::conclude(Kept kept) {
+    // Until the daemon has stored the result and tells the new sum.
+    if (account_ != nullptr) {
+        account_->of_running_jobs -= counted_;
+        account_->stored += counted_;
+    }
+    on_closed_(std::move(kept));
+}
+
 void Output::write() {
     if (worker_busy_) return;
     write_timer_.set(std::nullopt);
     const bool closing = on_closed_ != nullptr;
     if (closing && total_ <= largest_inline_output)
-        return on_closed_({.inline_frames = limit_ ? trim_output(whole_, *limit_) : std::move(whole_)});
-    if (closing && (durable_ || !failure_.empty())) return on_closed_({.in_file = true, .failure = failure_});
+        return conclude({.inline_frames = limit_ ? trim_output(whole_, *limit_) : std::move(whole_)});
+    if (closing && (durable_ || !failure_.empty())) return conclude({.in_file = true, .failure = failure_});
     if (!failure_.empty()) pending_.clear();
     if (writing_.empty()) writing_.swap(pending_);
     if (writing_.empty() && !closing) return;
@@ -108,7 +131,7 @@ void Output::write() {
     worker_busy_ = has_file_ = true;
     const bool last = closing && pending_.empty();
     // What is left of a job that is over may use the margin: it is little, and the result waits for it.
-    const auto keep_free = closing ? std::nullopt : std::optional(host_.keep_free);
+    const auto keep_free = closing ? std::nullopt : std::optional(space_to_leave());
     host_.disk.post(
         [this, last, keep_free] {
             file_.append(writing_, keep_free);
@@ -122,6 +145,7 @@ void Output::write() {
 
 void Output::on_written(int error) {
     worker_busy_ = false;
+    count_file();
     short_of_space_ = is_shortage(error);
     if (short_of_space_) {
         host_.tell(wire::DiskLow{});

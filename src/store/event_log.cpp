@@ -7,8 +7,9 @@ constexpr std::uint64_t events_spared = 10'000;
 
 }  // namespace
 
-EventLog::EventLog(Database& database)
+EventLog::EventLog(Database& database, Meter& meter)
     : database_(&database),
+      meter_(&meter),
       last_(
           database.value<std::uint64_t>("SELECT number + count - 1 FROM events ORDER BY number DESC LIMIT 1")
               .value_or(0)) {}
@@ -17,6 +18,7 @@ void EventLog::add(const JobEvent& event, std::uint64_t count) {
     database_->write("INSERT INTO events VALUES(?, ?, ?, ?, ?, ?, ?, ?, nullif(?, x''))", last_ + 1, count,
                      event.time, event.job, event.attempt, event.kind, event.state, event.result, event.text);
     last_ += count;
+    meter_->add_to_job(event.job, Meter::row_bytes + event.text.size());
 }
 
 std::vector<JobEvent> EventLog::after(std::uint64_t since, std::size_t limit) {

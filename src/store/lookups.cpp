@@ -23,7 +23,7 @@ std::optional<Keyed> find_keyed(Database& database, std::uint32_t uid, const std
     // A graph's job has a key of its own, where all the jobs of a map share one.
     auto row = database.query(
         "SELECT batch, min(jobs.id), max(jobs.id), command_digest FROM specs JOIN jobs ON spec = specs.id"
-        " WHERE uid = ? AND key = ? GROUP BY key",
+        " WHERE specs.uid = ? AND key = ? GROUP BY key",
         uid, key);
     if (!row.next()) return std::nullopt;
     Keyed keyed;
@@ -37,7 +37,7 @@ std::optional<JobId> find_singleton(Database& database, std::uint32_t uid, const
                                     std::optional<std::uint64_t> batch) {
     return database.value<JobId>(
         "SELECT jobs.id FROM specs CROSS JOIN jobs INDEXED BY jobs_by_spec ON spec = specs.id"
-        " WHERE uid = ? AND singleton = ? AND phase != ? AND coalesce(batch != ?, 1)",
+        " WHERE specs.uid = ? AND singleton = ? AND phase != ? AND coalesce(batch != ?, 1)",
         uid, name, Phase::finished, batch);
 }
 

@@ -62,7 +62,7 @@ std::vector<JobId> expendable_jobs(Database& database) {
 std::optional<JobRecord> read_job(Database& database, JobId id, std::optional<std::uint32_t> attempt) {
     // A job that is queued again, or was cancelled while it was, shows nothing of its earlier attempt.
     auto row = database.query(
-        "SELECT iif(?2 ISNULL, phase, ?3), argv, options, uid, name, queue, batch, submitted_at,"
+        "SELECT iif(?2 ISNULL, phase, ?3), argv, options, jobs.uid, name, queue, batch, submitted_at,"
         " iif(?2 ISNULL, jobs.result, attempts.result), coalesce(?2, attempts),"
         " iif(?2 ISNULL, jobs.finished_at, attempts.finished_at), coalesce(attempts.detail, iif(?2 ISNULL, "
         "jobs.detail, NULL)),"
@@ -85,7 +85,7 @@ std::optional<JobRecord> read_job(Database& database, JobId id, std::optional<st
             job.priority =
                 static_cast<std::int32_t>(parse_integer(option.substr(9), INT32_MIN, INT32_MAX).value_or(0));
     });
-    row.read(job.user, job.name, job.queue, job.batch, job.submitted_at, job.result, job.attempt,
+    row.read(job.uid, job.name, job.queue, job.batch, job.submitted_at, job.result, job.attempt,
              job.finished_at, job.detail, job.exit_code, job.signal, job.cgroup, job.pid, job.started_at,
              job.signalled_at, job.exited_at, job.escalated, job.leftovers, job.usage.cpu_usec,
              job.usage.memory_peak, job.usage.tasks_peak, job.usage.io_read_bytes, job.usage.io_write_bytes,

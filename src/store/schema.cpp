@@ -25,6 +25,7 @@ namespace {
 //   requests      what a submission's token was answered
 //   queues        the settings that were stored, which win over the config's
 //   erased_failures  ids that are gone and had not succeeded, so that nothing runs as if they had
+//   accounts      the sum of `counted` over each user's jobs and specs
 //   tallies       results since a queue was last idle, and failures in a row
 constexpr std::array migrations = {R"sql(
 CREATE TABLE counters(name BLOB PRIMARY KEY, value INTEGER NOT NULL);
@@ -32,7 +33,8 @@ CREATE TABLE environments(id INTEGER PRIMARY KEY, digest INTEGER NOT NULL, varia
 CREATE INDEX environments_by_digest ON environments(digest);
 CREATE TABLE specs(id INTEGER PRIMARY KEY, environment INTEGER NOT NULL, uid INTEGER NOT NULL,
  batch INTEGER, queue BLOB NOT NULL, name BLOB, rm INTEGER NOT NULL, stdin_passed INTEGER NOT NULL,
- is_on_idle INTEGER NOT NULL, key BLOB, command_digest BLOB, singleton BLOB, options BLOB NOT NULL);
+ is_on_idle INTEGER NOT NULL, key BLOB, command_digest BLOB, singleton BLOB, counted INTEGER NOT NULL,
+ options BLOB NOT NULL);
 CREATE INDEX specs_by_key ON specs(uid, key) WHERE key NOTNULL;
 CREATE INDEX specs_by_singleton ON specs(uid, singleton) WHERE singleton NOTNULL;
 CREATE INDEX specs_by_environment ON specs(environment);
@@ -41,7 +43,8 @@ CREATE TABLE jobs(id INTEGER PRIMARY KEY, spec INTEGER NOT NULL, submitted_at IN
  phase INTEGER NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, reruns_left INTEGER NOT NULL, keeper INTEGER,
  cancel INTEGER NOT NULL DEFAULT 0, result INTEGER, finished_at INTEGER, held INTEGER NOT NULL,
  not_before INTEGER, gated INTEGER NOT NULL DEFAULT 1, retries_used INTEGER NOT NULL DEFAULT 0,
- streak INTEGER NOT NULL DEFAULT 0, output_bytes INTEGER, holdings BLOB, detail BLOB, argv BLOB NOT NULL);
+ streak INTEGER NOT NULL DEFAULT 0, output_bytes INTEGER, holdings BLOB, detail BLOB, uid INTEGER NOT NULL,
+ counted INTEGER NOT NULL, argv BLOB NOT NULL);
 CREATE INDEX jobs_by_phase ON jobs(phase, finished_at, result, output_bytes);
 CREATE INDEX jobs_by_spec ON jobs(spec);
 CREATE TABLE attempts(job INTEGER NOT NULL, number INTEGER NOT NULL, started_at INTEGER, pid INTEGER,
@@ -59,6 +62,7 @@ CREATE TABLE requests(uid INTEGER NOT NULL, token BLOB NOT NULL, at INTEGER NOT 
  first INTEGER NOT NULL, count INTEGER NOT NULL, graph_ids BLOB NOT NULL, UNIQUE(uid, token));
 CREATE TABLE queues(name BLOB PRIMARY KEY, options BLOB NOT NULL);
 CREATE TABLE erased_failures(first INTEGER PRIMARY KEY, last INTEGER NOT NULL, result INTEGER NOT NULL);
+CREATE TABLE accounts(uid INTEGER PRIMARY KEY, bytes INTEGER NOT NULL);
 CREATE TABLE tallies(queue BLOB PRIMARY KEY, counts BLOB NOT NULL);
 )sql"};
 

@@ -44,8 +44,13 @@ bool queue_has_jobs(Database& database, const std::string& queue) {
     return database.value<bool>("SELECT 1 FROM specs WHERE queue = ?", queue).has_value();
 }
 
-JobId last_job(Database& database) {
-    return database.value<JobId>("SELECT max(id) FROM jobs").value_or(JobId{});
+JobId last_job(Database& database, std::optional<std::uint32_t> uid) {
+    return database.value<JobId>("SELECT id FROM jobs WHERE uid = coalesce(?, uid) ORDER BY id DESC", uid)
+        .value_or(JobId{});
+}
+
+std::optional<std::uint32_t> owner_of(Database& database, JobId id) {
+    return database.value<std::uint32_t>("SELECT uid FROM jobs WHERE id = ?", id);
 }
 
 std::optional<IdRange> batch_ids(Database& database, std::uint64_t batch) {
@@ -72,11 +77,12 @@ void select_jobs(Database& database, const Selector& selector, JobId after,
                  const std::function<bool(const JobSummary&)>& visit) {
     for (const IdRange range : candidate_ranges(database, selector, after)) {
         auto rows = database.query(
-            "SELECT id, phase, result FROM jobs WHERE id BETWEEN ?1 AND ?2 AND ?3 >> phase & 1"
+            "SELECT id, phase, result FROM jobs WHERE id BETWEEN ?1 AND ?2 AND ?3 >> phase & 1 AND uid = "
+            "coalesce(?7, uid)"
             " AND (?4 ISNULL OR ?4 >> result & 1) AND (?5 ISNULL AND ?6 ISNULL OR EXISTS (SELECT 1 FROM specs"
             " WHERE specs.id = spec AND (?5 ISNULL OR queue = ?5) AND (?6 ISNULL OR name = ?6))) ORDER BY id",
             range.first, range.last, phase_mask(selector), result_mask(selector), selector.queue,
-            selector.name);
+            selector.name, selector.uid);
         while (rows.next()) {
             const JobSummary job{rows.get<JobId>(), state_of(rows.get<Phase>()),
                                  rows.get<std::optional<Result>>()};

@@ -30,14 +30,19 @@ std::int64_t Specs::add_environment(const std::string& variables) {
 
 SpecId Specs::add(const Spec& spec, const JobOptions& options) {
     if (latest_ && latest_->first == spec) return latest_->second;
-    const std::int64_t environment = add_environment(pack(options.environment));
+    const std::string variables = pack(options.environment);
+    const std::int64_t environment = add_environment(variables);
     OptionTexts others = spec.options;
     others.erase("environment");
+    const std::string packed = pack_options(others);
+    const std::uint64_t counted =
+        meter_->countable(spec.uid, Meter::row_bytes + variables.size() + packed.size());
+    meter_->add(spec.uid, counted);
     database_->write(
         "INSERT INTO specs VALUES(NULL, ?, ?, ?, ?, nullif(?, x''), ?, ?, ?, nullif(?, x''), nullif(?, x''), "
-        "nullif(?, x''), ?)",
+        "nullif(?, x''), ?, ?)",
         environment, spec.uid, spec.batch, options.queue, options.name, options.rm, spec.stdin_passed,
-        spec.is_on_idle, options.key, spec.command_digest, options.singleton, pack_options(others));
+        spec.is_on_idle, options.key, spec.command_digest, options.singleton, counted, packed);
     return latest_.emplace(spec, SpecId{database_->last_row()}).second;
 }
 
@@ -74,6 +79,10 @@ void Specs::release(SpecId id) {
     if (database_->value<bool>("SELECT 1 FROM jobs WHERE spec = ?", id)) return;
     latest_.reset();
     resolved_.erase(id);
+    if (auto row = database_->query("SELECT uid, counted FROM specs WHERE id = ?", id); row.next()) {
+        const auto uid = row.get<std::uint32_t>();
+        meter_->subtract(uid, row.get<std::uint64_t>());
+    }
     const auto environment = database_->value<std::int64_t>("SELECT environment FROM specs WHERE id = ?", id);
     database_->write(
         "DELETE FROM batches WHERE id = (SELECT batch FROM specs WHERE id = ?)"

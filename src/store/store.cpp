@@ -5,7 +5,8 @@
 
 namespace cgjob::store {
 
-Store::Store(const std::string& path) : database_(open_store(path)), events_(database_), specs_(database_) {
+Store::Store(const std::string& path)
+    : database_(open_store(path)), meter_(database_), events_(database_, meter_), specs_(database_, meter_) {
     load_counters();
 }
 
@@ -37,8 +38,8 @@ void Store::set_counter(std::string_view name, std::uint64_t value) {
 
 void Store::rollback() {
     database_.rollback();
-    events_ = EventLog(database_);
-    specs_ = Specs(database_);
+    events_ = EventLog(database_, meter_);
+    specs_ = Specs(database_, meter_);
     load_counters();
 }
 

@@ -111,6 +111,7 @@ void Store::write(const change::AttemptEnded& ended, WallTime now) {
         usage.memory_peak, usage.tasks_peak, usage.io_read_bytes, usage.io_write_bytes, usage.cpu_stall_usec,
         usage.memory_stall_usec, usage.io_stall_usec, output, report.output_in_file, report.id.job,
         report.id.number);
+    meter_.add_to_job(report.id.job, Meter::row_bytes + verdict.detail.size() + output_size);
     if (output_size > 0) {
         database_.write("UPDATE jobs SET output_bytes = coalesce(output_bytes, 0) + ? WHERE id = ?",
                         output_size, report.id.job);

@@ -36,6 +36,13 @@ std::vector<AttemptId> Store::erase(std::span<const JobId> ids, WallTime now) {
         database_.write(
             "DELETE FROM outputs WHERE id IN (SELECT output FROM attempts WHERE job BETWEEN ? AND ?)",
             range.first, range.last);
+        for (auto rows = database_.query(
+                 "SELECT uid, sum(counted) FROM jobs WHERE id BETWEEN ? AND ? AND counted GROUP BY uid",
+                 range.first, range.last);
+             rows.next();) {
+            const auto uid = rows.get<std::uint32_t>();
+            meter_.subtract(uid, rows.get<std::uint64_t>());
+        }
         database_.write("DELETE FROM attempts WHERE job BETWEEN ? AND ?", range.first, range.last);
         database_.write("UPDATE events SET text = NULL WHERE job BETWEEN ? AND ? AND text NOTNULL",
                         range.first, range.last);

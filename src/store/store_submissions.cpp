@@ -1,3 +1,4 @@
+#include "cgjob/core/capacity.hpp"
 #include "cgjob/core/packed.hpp"
 #include "cgjob/core/retry.hpp"
 #include "cgjob/store/schema.hpp"
@@ -15,19 +16,31 @@ std::optional<Receipt> Store::receipt_for(std::uint32_t uid, const std::string& 
     return receipt;
 }
 
-std::uint64_t Store::insert_group(const JobGroup& group, JobId first, WallTime now) {
+void Store::insert_group(const Submission& submission, const JobGroup& group, Receipt& receipt,
+                         std::uint64_t& bytes, WallTime now) {
+    const std::uint32_t uid = group.spec.uid;
     std::optional<SpecId> spec;
-    std::uint64_t count = 0;
-    group.commands([&](std::span<const std::string> argv) {
-        must(check_command(argv));
+    std::uint64_t all_counted = 0;
+    bytes += meter_.countable(uid, size_of(group.spec.options));
+    group.commands([&](std::span<const std::string> words) {
+        must(check_command(words));
+        const std::string argv = pack(words);
+        const std::uint64_t counted = meter_.countable(uid, Meter::row_bytes + argv.size());
+        all_counted += counted;
+        bytes += argv.size();
+        ++receipt.count;
+        must(capacity::check(receipt.count, capacity::batch_jobs, "jobs in a batch"));
+        must(capacity::check(bytes, capacity::batch_command_bytes, "bytes of commands in a batch"));
+        must(submission.allowance.check(receipt.count, bytes + receipt.count * Meter::row_bytes));
         if (!spec) spec = specs_.add(group.spec, group.options);
         database_.write(
-            "INSERT INTO jobs(id, spec, submitted_at, phase, reruns_left, held, not_before, argv) VALUES(?, "
-            "?, ?, ?, ?, ?, ?, ?)",
-            first + count++, spec, now, Phase::queued, group.options.rerunnable ? most_reruns : 0,
-            group.options.hold, group.not_before, pack(argv));
+            "INSERT INTO jobs(id, spec, submitted_at, phase, reruns_left, held, not_before, uid, counted, "
+            "argv)"
+            " VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            receipt.ids().last, spec, now, Phase::queued, group.options.rerunnable ? most_reruns : 0,
+            group.options.hold, group.not_before, uid, counted, argv);
     });
-    return count;
+    meter_.add(uid, all_counted);
 }
 
 Receipt Store::add(Submission submission, WallTime now, const Tell& tell) {
@@ -38,21 +51,21 @@ Receipt Store::add(Submission submission, WallTime now, const Tell& tell) {
                 .value_or(1);
     }
     std::vector<IdRange> runs;
+    std::uint64_t bytes = 0;
     // The transaction may hold others' work, which a refusal of this submission must not undo.
     database_.write("SAVEPOINT submission");
     try {
         for (JobGroup& group : submission.groups) {
             group.spec.batch = receipt.batch;
             const JobId first = receipt.first + receipt.count;
-            const std::uint64_t count = insert_group(group, first, now);
-            if (count > 0) runs.push_back({first, first + (count - 1)});
-            receipt.count += count;
+            insert_group(submission, group, receipt, bytes, now);
+            if (first < receipt.first + receipt.count) runs.push_back({first, receipt.ids().last});
         }
     } catch (const StorageFailure&) {
         throw;
     } catch (...) {
         database_.execute("ROLLBACK TO submission; RELEASE submission");
-        specs_ = Specs(database_);
+        specs_ = Specs(database_, meter_);
         throw;
     }
     database_.write("RELEASE submission");

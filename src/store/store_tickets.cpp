@@ -70,7 +70,8 @@ private:
                    .is_on_idle = spec.is_on_idle,
                    .priority = options.priority,
                    .demand = demand_of(options),
-                   .retry = {options.retries, options.backoff}};
+                   .retry = {options.retries, options.backoff},
+                   .uid = spec.uid};
         const bool depends = !options.after_ok.ids.empty() || !options.after_end.ids.empty();
         gate_ = depends ? std::optional(GateId{id.value}) : std::nullopt;
         if (!spec.batch || (options.batch_slots == 0 && options.halt_after == 0)) return;

@@ -45,7 +45,7 @@ Fd memory_file(std::string_view content) {
     return file;
 }
 
-std::string read_all(int fd) {
+std::string read_all(int fd, std::size_t enough) {
     std::string content;
     std::array<char, 65536> block;  // NOLINT(*-member-init): filled by read
     for (;;) {
@@ -57,6 +57,7 @@ std::string read_all(int fd) {
         } else if (size > 0 || errno != EINTR) {
             content.append(block.data(), check(size, "read"));
         }
+        if (content.size() > enough) return content;
     }
 }
 

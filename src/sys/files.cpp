@@ -29,10 +29,10 @@ void make_directories(const std::string& path) {
 
 }  // namespace
 
-std::optional<std::string> read_file(int directory, const std::string& path) {
+std::optional<std::string> read_file(int directory, const std::string& path, std::size_t enough) {
     const Fd file = try_open(directory, path, O_RDONLY);
     if (!file && errno == ENOENT) return std::nullopt;
-    return read_all(check(file.get(), "open {}", path));
+    return read_all(check(file.get(), "open {}", path), enough);
 }
 
 void replace_file(int directory, const std::string& name, std::string_view content) {

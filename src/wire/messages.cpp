@@ -25,9 +25,11 @@ WIRE_FIELDS(Ending, it.cause, it.exit_code, it.signal, it.spawn_failure, it.out_
             it.usage, it.output_failure);
 
 WIRE_FIELDS(Hello, it.protocol);
-WIRE_FIELDS(Settings, it.keep_free);
+WIRE_FIELDS(Settings, it.keep_free, it.user_bytes);
+WIRE_FIELDS(Stored, it.uid, it.bytes);
+WIRE_FIELDS(Identity, it.uid, it.gid, it.groups, it.known);
 WIRE_FIELDS(Launch, it.id, it.argv, it.environment, it.cwd, it.umask, it.stdin_path, it.stdin_passed,
-            it.stop_signal, it.policy, it.limits, it.scope, it.sd_notify, it.log_max);
+            it.stop_signal, it.policy, it.limits, it.scope, it.sd_notify, it.log_max, it.identity);
 WIRE_FIELDS(HoldInput, it.job);
 WIRE_FIELDS(order::Stop, it.id, it.cause, it.without_grace);
 WIRE_FIELDS(order::Forget, it.id);

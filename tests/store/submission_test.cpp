@@ -115,13 +115,21 @@ TEST_F(Recovery, GivesBackEachUnfinishedJobAsItStood) {
     commit_and_close();
 
     const auto [queued, active] = recovered();
-    EXPECT_EQ(
-        queued,
-        (std::map<std::uint64_t, Ticket>{
-            {5,
-             {.queue = "q", .attempts = 1, .reruns_left = 2, .rerunnable = true, .retry = {.backoff = 1s}}},
-            {6, {.queue = "q", .reruns_left = most_reruns, .rerunnable = true, .retry = {.backoff = 1s}}},
-            {7, {.queue = "default", .rm = true, .retry = {.backoff = 1s}}}}));
+    EXPECT_EQ(queued, (std::map<std::uint64_t, Ticket>{
+                          {5,
+                           {.queue = "q",
+                            .attempts = 1,
+                            .reruns_left = 2,
+                            .rerunnable = true,
+                            .retry = {.backoff = 1s},
+                            .uid = uid}},
+                          {6,
+                           {.queue = "q",
+                            .reruns_left = most_reruns,
+                            .rerunnable = true,
+                            .retry = {.backoff = 1s},
+                            .uid = uid}},
+                          {7, {.queue = "default", .rm = true, .retry = {.backoff = 1s}, .uid = uid}}}));
     ASSERT_EQ(active.size(), 3U);
     EXPECT_EQ(active.at(2).stage, ActiveAttempt::Stage::assigned);
     EXPECT_EQ(active.at(2).keeper, KeeperId{UINT64_MAX});

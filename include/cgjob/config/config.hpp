@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "cgjob/core/queue_settings.hpp"
+#include "cgjob/core/quota.hpp"
 #include "cgjob/core/resources.hpp"
 #include "cgjob/core/retention.hpp"
 #include "cgjob/core/spelling.hpp"
@@ -23,6 +24,7 @@ struct Config {
     DiskPolicy disk;
     Resources resources;
     Retention retention;
+    Quota users;
 };
 
 // An error is Errc::invalid_config, and begins with "file:line: ".

@@ -18,6 +18,7 @@ enum class Errc {
     key_conflict,
     singleton_busy,
     unsupported,
+    limit_exceeded,
     stopping,
     disk_full,
     storage,

@@ -114,6 +114,11 @@ struct ResourcesSet {
     Resources resources;
 };
 
+struct UsersSet {
+    std::optional<std::uint32_t> most_running;
+    std::set<std::uint32_t> full;  // those who may store no more
+};
+
 struct PressureRead {
     Pressure pressure;
 };
@@ -137,8 +142,8 @@ struct TurnEnded {};
 using Event =
     std::variant<event::Queued, event::Revived, event::Depends, event::Recovered, event::TallyRecovered,
                  event::FailuresRecovered, event::Cancel, event::Hold, event::Freeze, event::Signal,
-                 event::Edited, event::QueuesSet, event::ResourcesSet, event::PressureRead, event::DiskLow,
-                 event::KeeperGone, event::Closing, event::TurnEnded, report::Greeting, report::Started,
-                 report::Signalled, report::Frozen, report::Notice, report::Ended>;
+                 event::Edited, event::QueuesSet, event::ResourcesSet, event::UsersSet, event::PressureRead,
+                 event::DiskLow, event::KeeperGone, event::Closing, event::TurnEnded, report::Greeting,
+                 report::Started, report::Signalled, report::Frozen, report::Notice, report::Ended>;
 
 }  // namespace cgjob

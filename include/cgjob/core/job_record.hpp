@@ -33,6 +33,7 @@ struct JobRecord {
     std::optional<std::string> name;
     std::string queue;
     std::optional<std::uint64_t> batch;
+    std::uint32_t uid = 0;  // reported as `user`
     std::string user;
     ExactWords argv;
     ExactPath cwd;

@@ -28,9 +28,9 @@ public:
     [[nodiscard]] std::vector<Rank> heads() const;
 
 private:
-    // The queue, the names of the resources, whether its jobs have a batch's cap, and whether a pause spares
-    // them.
-    using GroupKey = std::tuple<std::string, std::vector<std::string>, bool, bool>;
+    // The queue, the names of the resources, whether its jobs have a batch's cap, whether a pause spares
+    // them, and the user.
+    using GroupKey = std::tuple<std::string, std::vector<std::string>, bool, bool, std::uint32_t>;
     // The amounts, and the first job of the capped batch.
     using LaneKey = std::pair<Demand, JobId>;
     using Lane = std::map<std::int32_t, IdSet, std::greater<>>;

@@ -9,6 +9,14 @@
 
 namespace cgjob {
 
+// Whom a job runs as, where that is not the keeper's user.
+struct Identity {
+    std::uint32_t uid = 0;
+    std::uint32_t gid = 0;
+    std::vector<std::uint32_t> groups;
+    bool known = false;  // if not, the job must not run
+};
+
 // All that it takes to run one attempt.
 struct Launch {
     AttemptId id;
@@ -24,6 +32,7 @@ struct Launch {
     bool scope = false;
     bool sd_notify = false;
     std::optional<std::uint64_t> log_max;
+    std::optional<Identity> identity;
 };
 
 // The account that a job runs under.

@@ -12,12 +12,14 @@ class Occupancy {
 public:
     void add(const Ticket& ticket, const Holdings& holdings) {
         ++by_queue_[ticket.queue];
+        ++by_user_[ticket.uid];
         if (ticket.batch) ++by_batch_[ticket.batch->ids.first];
         ledger_.add(holdings);
     }
 
     void remove(const Ticket& ticket, const Holdings& holdings) {
         --by_queue_[ticket.queue];
+        --by_user_[ticket.uid];
         if (ticket.batch && --by_batch_[ticket.batch->ids.first] == 0)
             by_batch_.erase(ticket.batch->ids.first);
         ledger_.remove(holdings);
@@ -30,9 +32,7 @@ public:
         return ticket.batch && ticket.batch->slots > 0 &&
                count_of(by_batch_, ticket.batch->ids.first) >= ticket.batch->slots;
     }
-    [[nodiscard]] bool has_slot(const Ticket& ticket, std::uint32_t queue_slots) const {
-        return in_queue(ticket.queue) < queue_slots && !batch_is_full(ticket);
-    }
+    [[nodiscard]] std::uint32_t of_user(std::uint32_t uid) const { return count_of(by_user_, uid); }
     [[nodiscard]] const Ledger& ledger() const { return ledger_; }
 
 private:
@@ -44,6 +44,7 @@ private:
 
     std::map<std::string, std::uint32_t> by_queue_;
     std::map<JobId, std::uint32_t> by_batch_;
+    std::map<std::uint32_t, std::uint32_t> by_user_;
     Ledger ledger_;
 };
 

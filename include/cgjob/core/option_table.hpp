@@ -54,6 +54,7 @@ Expected<std::vector<std::string>> spell(const OptionInfo& option, OptionValue v
 Error unknown_option(std::string_view name, std::span<const std::string_view> known);
 Error about_option(std::string_view name, Error error);
 
+std::uint64_t size_of(const OptionTexts& texts);
 std::string pack_options(const OptionTexts& texts);
 OptionTexts unpack_options(std::string_view block);
 

@@ -52,6 +52,7 @@ private:
     void on(const event::Edited& edited, Now now, Effects& effects);
     void on(event::QueuesSet& set, Now now, Effects& effects);
     void on(event::ResourcesSet& set, Now now, Effects& effects);
+    void on(event::UsersSet& set, Now now, Effects& effects);
 
     // runner.cpp: starting attempts, and what the keeper tells of them.
     void on(const event::Recovered& recovered, Now now, Effects& effects);

@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "cgjob/core/claims.hpp"
 #include "cgjob/core/job_state.hpp"
 #include "cgjob/core/occupancy.hpp"
 #include "cgjob/core/queue_load.hpp"
 #include "cgjob/core/queue_settings.hpp"
+#include "cgjob/core/turns.hpp"
 #include "cgjob/core/waiting_room.hpp"
 
 namespace cgjob {
@@ -24,18 +26,28 @@ struct Explanation {
 // A job that does not fit is passed by later ones for as long as earlier ones are in its way. Once it would
 // fit but for later ones, its resources are kept for it. So nothing idles for a job that could not start
 // anyway, and no job waits for more than one round of those behind it.
+//
+// Users take turns, and ranks order only one user's jobs. Another user's job is earlier if it was running
+// before this one was submitted.
 class Scheduler {
 public:
     struct Placement {
         JobId id;
         Ticket ticket;
         Holdings holdings;
+        JobId newest_at_start;
     };
 
     // A queue that is no longer named goes on, with one slot, until its last job is done.
     void configure(Queues queues) { queues_ = std::move(queues); }
     void set_resources(Resources resources) { resources_ = std::move(resources); }
     void set_pressure(Pressure pressure) { pressure_ = pressure; }
+    // Root has no limit on running jobs. Users who are `full` may store no more, and so start nothing.
+    void set_users(std::optional<std::uint32_t> most_running, std::set<std::uint32_t> full);
+    [[nodiscard]] bool is_full(std::uint32_t uid) const { return full_users_.contains(uid); }
+    [[nodiscard]] std::uint64_t unfinished_of(std::uint32_t uid) const {
+        return room_.of_user(uid).jobs + occupancy_.of_user(uid);
+    }
     void pause(const std::string& queue) { queues_.at(queue).paused = true; }
 
     [[nodiscard]] Expected<> check_queue(std::string_view name) const;
@@ -67,6 +79,9 @@ public:
     [[nodiscard]] Explanation explain(JobId id, bool disk_low) const;
 
 private:
+    [[nodiscard]] bool has_slot(const Occupancy& occupancy, const Ticket& ticket) const;
+    [[nodiscard]] bool user_is_at_limit(const Occupancy& occupancy, std::uint32_t uid) const;
+    void reconsider_claim(Rank head, const Ticket& ticket, const Ledger& ledger);
     [[nodiscard]] bool is_paused(const Ticket& ticket) const;
     [[nodiscard]] bool under_pressure(const QueueSettings& queue) const;
     [[nodiscard]] std::string explain_dependency(GateId gate) const;
@@ -79,6 +94,10 @@ private:
     std::map<Rank, Placement> running_;
     IdSet running_ids_;
     Occupancy occupancy_;
+    Claims claims_;
+    Turns turns_;
+    std::optional<std::uint32_t> most_running_;
+    std::set<std::uint32_t> full_users_;
 };
 
 }  // namespace cgjob

@@ -20,6 +20,8 @@ struct Selector {
     std::optional<std::uint64_t> batch;
     std::set<JobState> states;
     std::set<Result> results;
+    std::optional<std::string> owner;  // as it was asked for
+    std::optional<std::uint32_t> uid;  // as the daemon has decided
 
     [[nodiscard]] bool names_ids() const { return last || !ids.empty(); }
 };

@@ -52,6 +52,8 @@ struct Ticket {
     std::optional<WallTime> not_before;
     std::optional<GateId> gate;
 
+    std::uint32_t uid = 0;
+
     bool operator==(const Ticket&) const = default;
 };
 

@@ -15,6 +15,11 @@ class WaitingRoom {
 public:
     using Entry = RangeMap<Ticket>::Entry;
 
+    struct UserLoad {
+        std::uint64_t jobs = 0;
+        std::uint64_t passed_inputs = 0;
+    };
+
     void add(IdRange ids, const Ticket& ticket);
     std::optional<Ticket> withdraw(JobId id);
     std::vector<Entry> withdraw_all(std::span<const IdRange> ranges);
@@ -36,6 +41,11 @@ public:
     [[nodiscard]] const RangeMap<Ticket>& jobs() const { return jobs_; }
     [[nodiscard]] std::uint64_t in_queue(const std::string& queue) const;
     [[nodiscard]] const std::map<std::string, std::uint64_t>& by_queue() const { return by_queue_; }
+    [[nodiscard]] UserLoad of_user(std::uint32_t uid) const {
+        return by_user_.contains(uid) ? by_user_.at(uid) : UserLoad{};
+    }
+    // The highest id that has ever been here.
+    [[nodiscard]] JobId newest() const { return newest_; }
     [[nodiscard]] const Gates& gates() const { return gates_; }
     [[nodiscard]] std::vector<Rank> heads() const { return lanes_.heads(); }
 
@@ -47,6 +57,8 @@ private:
     RangeMap<Ticket> jobs_;
     std::map<std::string, std::uint64_t> by_queue_;
     std::map<WallTime, IdSet> early_;
+    std::map<std::uint32_t, UserLoad> by_user_;
+    JobId newest_;
     WallTime now_;
     Gates gates_;
     Lanes lanes_;

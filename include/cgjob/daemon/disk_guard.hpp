@@ -15,6 +15,9 @@ public:
     void configure(const config::DiskPolicy& policy);
     [[nodiscard]] std::uint64_t keep_free() const { return keep_free_; }
 
+    // Above keep-free, as last measured.
+    [[nodiscard]] std::uint64_t spare() const { return spare_; }
+
     // Whether the disk is nearly full. Gives up the reserve, or takes it again, as is due.
     bool measure();
     void release_reserve();
@@ -25,6 +28,7 @@ private:
     int directory_;
     std::uint64_t keep_free_ = 0;
     std::uint64_t reserve_size_ = 0;
+    std::uint64_t spare_ = 0;
     bool reserved_;
 };
 

@@ -35,6 +35,9 @@ public:
     KeeperLink& keeper() { return keeper_; }
     [[nodiscard]] int output_directory() const { return output_directory_.get(); }
     [[nodiscard]] bool disk_low() const { return disk_low_; }
+    // Whether it serves several users.
+    [[nodiscard]] bool is_shared() const { return instance_ == sys::Instance::system; }
+    [[nodiscard]] const Quota& quota() const { return config_.current().users; }
     // As the latest keeper told them.
     [[nodiscard]] const Abilities& abilities() const { return abilities_; }
     // Erasing rewrites every page that it frees, into the log first, so on a full disk it goes in small
@@ -61,6 +64,7 @@ public:
     store::Receipt submit(store::Submission submission);
     void apply_config();
     void check_disk();
+    std::uint64_t bytes_left_for(std::uint32_t uid);
     void erase(std::span<const JobId> ids);
 
     void after_commit(Completion completion) { completions_.push_back(std::move(completion)); }
@@ -77,6 +81,8 @@ private:
     void receive(wire::FromKeeper message);
     void greet(report::Greeting greeting);
     void take(Change& change, WallTime now);
+    void check_quotas();
+    void send_settings();
     void schedule();
     void submit_on_idle(const IdleQueue& queue);
     void send_orders();
@@ -108,6 +114,8 @@ private:
     std::uint64_t last_committed_event_ = 0;
     std::uint64_t attempts_ended_ = 0;
 
+    std::map<std::uint32_t, std::optional<std::uint64_t>> told_stored_;
+    bool some_user_is_full_ = false;
     bool disk_low_ = false;
     sys::Timer disk_timer_;
     std::optional<Error> fault_;

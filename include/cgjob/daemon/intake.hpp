@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "cgjob/core/access.hpp"
 #include "cgjob/daemon/engine.hpp"
 #include "cgjob/store/lookups.hpp"
 
@@ -12,7 +13,13 @@ namespace cgjob::daemon {
 // Turns options as a user gave them into what is stored, or throws why they will not do.
 class Intake {
 public:
-    Intake(Engine& engine, std::uint32_t uid);
+    // The jobs are the caller's, unless another owner is given.
+    Intake(Engine& engine, Caller caller, std::optional<std::uint32_t> owner = {});
+
+    // With the room that its user has left.
+    store::Submission new_submission(bool is_batch, const std::string& token);
+    // For what makes the store grow, other than a submission.
+    void require_room(std::uint64_t more_jobs);
 
     // A graph's jobs, for "name:NAME".
     void name_job(const std::string& name, JobId id) { named_[name] = id; }
@@ -24,18 +31,21 @@ public:
 
     // The jobs that have the group's key already. Gives the group its digest.
     std::optional<store::Receipt> match_key(store::JobGroup& group);
+    void check_niceness(const OptionTexts& given) const;
     void check_singleton(const JobOptions& options);
     // Whether the runner takes such a job now, and could ever run it.
     void admit(const JobOptions& options);
     void check_runnable(const JobOptions& options);
 
 private:
+    void leave_out_others(const JobReferences& references, IdSet& ids);
     std::vector<std::string> resolve_references(const JobReferences& references, JobId own);
     [[nodiscard]] std::optional<WallTime> start_time(const JobOptions& options,
                                                      const OptionTexts& given) const;
 
     Engine& engine_;
     store::Database& database_;
+    Caller caller_;
     std::uint32_t uid_;
     WallTime now_;
     std::map<std::string, JobId> named_;

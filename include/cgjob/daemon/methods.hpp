@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "cgjob/core/access.hpp"
 #include "cgjob/core/selector.hpp"
 #include "cgjob/daemon/engine.hpp"
 #include "cgjob/daemon/stopper.hpp"
@@ -22,7 +23,11 @@ struct Call : Parts {
     sys::Bus& bus;
     sys::Message request;
     sys::Message reply;
-    std::uint32_t caller;
+    Caller caller;
+
+    // Throws unless the caller has this right to the job, if there is such a job.
+    void require(Right right, JobId job) const;
+    void watch(std::span<const IdRange> ids) const { watches.add(bus, request.sender(), caller.uid, ids); }
 
     [[nodiscard]] store::Database& database() const { return engine.store().database(); }
 };
@@ -32,6 +37,8 @@ struct Method {
     const char* in;
     const char* out;
     const char* argument_names;  // each ended by a NUL
+    // What it takes to call it at all. Its jobs are checked as it reads them.
+    Right right;
     // Fills the reply, which is sent after the next commit, or throws.
     void (*run)(Call& call);
 };
@@ -44,7 +51,7 @@ std::span<const Method> control_methods();
 
 void submit_graph(Call& call);
 
-// Reads an a{sv}.
-Selector read_selector(Call& call);
+// Reads an a{sv}, and narrows it to the jobs that the caller means and has this right to.
+Selector read_selector(Call& call, Right right = Right::own);
 
 }  // namespace cgjob::daemon

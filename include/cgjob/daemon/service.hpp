@@ -23,6 +23,7 @@ private:
     void add_manager();
     void add_jobs();
     void answer(const sys::Message& request);
+    Caller current_caller();
     bool find_job(std::string_view path);
     void write_manager_property(sys::Message& reply, std::string_view name);
     // For a callback that answers at once, and so must see only what is committed. Sets `error` if it fails.

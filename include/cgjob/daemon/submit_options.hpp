@@ -14,7 +14,7 @@ struct SubmitOptions {
     bool watch = false;
 };
 
-SubmitOptions read_submit_options(sys::Message& message);
+SubmitOptions read_submit_options(Call& call);
 
 // What the same token was answered before. It stands even during a stop: the jobs are stored, and the caller
 // must not think otherwise.

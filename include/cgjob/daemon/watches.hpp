@@ -12,7 +12,8 @@ namespace cgjob::daemon {
 // The jobs that each client is following, for as long as it stays on the bus.
 class Watches {
 public:
-    void add(sys::Bus& bus, const std::string& client, std::span<const IdRange> ids);
+    void require_room(const std::string& client, std::uint32_t uid) const;
+    void add(sys::Bus& bus, const std::string& client, std::uint32_t uid, std::span<const IdRange> ids);
     void remove(const std::string& client);
     // For a bus that is gone.
     void clear();
@@ -24,6 +25,7 @@ public:
 
 private:
     struct Client {
+        std::uint32_t uid = 0;
         IdSet ids;
         sys::Slot presence_check;
     };

@@ -36,6 +36,11 @@ struct ChildPlan {
     const rlimit* process_limit = nullptr;
     bool sets_nice = false;
     int nice = 0;
+    bool changes_user = false;
+    uid_t uid = 0;
+    gid_t gid = 0;
+    const gid_t* groups = nullptr;
+    std::size_t group_count = 0;
     const char* const* programs = nullptr;  // the places to try, ended by null
     const char** argv = nullptr;            // with a spare slot before it, for a script's shell
     const char* const* environment = nullptr;

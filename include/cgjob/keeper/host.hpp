@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 
 #include "cgjob/keeper/child_plan.hpp"
 #include "cgjob/keeper/disk_workers.hpp"
@@ -11,6 +12,12 @@
 
 namespace cgjob::keeper {
 
+// The bytes that one user of a shared runner has on the disk.
+struct Account {
+    std::uint64_t stored = 0;
+    std::uint64_t of_running_jobs = 0;
+};
+
 // What the keeper lends to each attempt.
 struct Host {
     sys::EventLoop& loop;
@@ -19,7 +26,8 @@ struct Host {
     const Survey& survey;
     sys::Fd output_directory;
     JobRlimits job_rlimits;
-    std::uint64_t keep_free = 0;
+    wire::Settings settings;
+    std::map<std::uint32_t, Account> accounts;
     // To the daemon, if there is one.
     std::function<void(const wire::FromKeeper&)> tell;
 };

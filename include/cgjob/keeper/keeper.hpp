@@ -35,6 +35,7 @@ public:
 private:
     void on(const wire::Hello& hello, sys::Fd attachment);
     void on(const wire::Settings& settings, sys::Fd attachment);
+    void on(const wire::Stored& stored, sys::Fd attachment);
     void on(Launch& launch, sys::Fd attachment);
     void on(const wire::HoldInput& hold, sys::Fd attachment);
     void on(const order::Stop& stop, sys::Fd attachment);

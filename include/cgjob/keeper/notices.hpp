@@ -11,7 +11,7 @@ namespace cgjob::keeper {
 // One attempt's NOTIFY_SOCKET.
 class Notices {
 public:
-    Notices(Host& host, AttemptId id, std::string cgroup);
+    Notices(Host& host, AttemptId id, std::string cgroup, uid_t user);
 
     // Sets the variable in a packed environment.
     void name_in(std::string& environment) const;
@@ -26,6 +26,7 @@ private:
 
     Host& host_;
     std::string cgroup_;
+    uid_t user_;
     NoticePacer pacer_;
     sys::Timer timer_;
     sys::NotifySocket socket_;

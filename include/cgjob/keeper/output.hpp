@@ -22,7 +22,7 @@ public:
     };
 
     // `on_held` is told when a full disk begins and ends to keep the job waiting.
-    Output(Host& host, AttemptId id, std::optional<std::uint64_t> limit, std::function<void(bool)> on_held);
+    Output(Host& host, const Launch& launch, std::function<void(bool)> on_held);
 
     // The ends that the job writes its stdout and stderr to.
     std::array<sys::Fd, 2> open_pipes();
@@ -45,10 +45,15 @@ private:
     void write();
     void on_written(int error);
     void throttle();
+    [[nodiscard]] std::uint64_t space_to_leave() const;
+    void count_file();
+    void conclude(Kept kept);
 
     Host& host_;
     AttemptId id_;
     std::optional<std::uint64_t> limit_;
+    Account* account_;  // if its user has a quota
+    std::uint64_t counted_ = 0;
     std::function<void(bool)> on_held_;
     std::function<void(Kept)> on_closed_;
     std::array<Tap, 2> taps_{{{Stream::out}, {Stream::err}}};

@@ -26,6 +26,7 @@ public:
     void append(std::string_view frames, std::optional<std::uint64_t> keep_free);
     // After the last append.
     void make_durable();
+    [[nodiscard]] std::uint64_t size() const { return size_; }
 
 private:
     [[nodiscard]] std::uint64_t excess() const;

@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "cgjob/core/job_record.hpp"
-#include "cgjob/store/database.hpp"
+#include "cgjob/store/meter.hpp"
 
 namespace cgjob::store {
 
 // Events are numbered from 1 without gaps, in the transaction of the change that they tell of.
 class EventLog {
 public:
-    explicit EventLog(Database& database);
+    EventLog(Database& database, Meter& meter);
 
     [[nodiscard]] std::uint64_t last() const { return last_; }
 
@@ -25,6 +25,7 @@ public:
 
 private:
     Database* database_;
+    Meter* meter_;
     std::uint64_t last_;
 };
 

@@ -20,7 +20,8 @@ struct JobSummary {
 
 bool queue_has_jobs(Database& database, const std::string& queue);
 // The newest job, or 0.
-JobId last_job(Database& database);
+JobId last_job(Database& database, std::optional<std::uint32_t> uid = {});
+std::optional<std::uint32_t> owner_of(Database& database, JobId id);
 std::optional<IdRange> batch_ids(Database& database, std::uint64_t batch);
 
 // Throws Errc::no_such_job for an id or a range that the selector names and that has no job.
@@ -39,7 +40,7 @@ void for_each_finished(Database& database, const std::function<bool(JobId, WallT
 // Finished jobs that were submitted with `rm`.
 std::vector<JobId> expendable_jobs(Database& database);
 
-// Without the reason, and with the uid's number as the user.
+// Without the reason and the user's name.
 // With an attempt, as if that had been its last; it then has no result unless that attempt has ended.
 std::optional<JobRecord> read_job(Database& database, JobId id, std::optional<std::uint32_t> attempt = {});
 

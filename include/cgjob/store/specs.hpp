@@ -7,7 +7,7 @@
 #include <string>
 
 #include "cgjob/core/job_options.hpp"
-#include "cgjob/store/database.hpp"
+#include "cgjob/store/meter.hpp"
 
 namespace cgjob::store {
 
@@ -38,7 +38,7 @@ public:
         std::string environment;  // as job_environment gives it
     };
 
-    explicit Specs(Database& database) : database_(&database) {}
+    Specs(Database& database, Meter& meter) : database_(&database), meter_(&meter) {}
 
     // `options` is what the spec's resolve to.
     SpecId add(const Spec& spec, const JobOptions& options);
@@ -53,6 +53,7 @@ private:
     [[noreturn]] void report_unreadable(std::string_view reason) const;
 
     Database* database_;
+    Meter* meter_;
     std::optional<std::pair<Spec, SpecId>> latest_;
     std::map<SpecId, std::shared_ptr<const Resolved>> resolved_;
 };

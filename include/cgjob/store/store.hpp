@@ -7,6 +7,7 @@
 
 #include "cgjob/core/events.hpp"
 #include "cgjob/core/launch.hpp"
+#include "cgjob/core/quota.hpp"
 #include "cgjob/store/event_log.hpp"
 #include "cgjob/store/specs.hpp"
 
@@ -39,6 +40,7 @@ struct Submission {
     std::uint32_t uid = 0;
     std::string token;
     std::vector<JobId> graph_ids;
+    Allowance allowance;
 };
 
 // What a job's own row says, apart from its spec. None leaves it as it is.
@@ -59,6 +61,7 @@ public:
     Store& operator=(const Store&) = delete;
 
     Database& database() { return database_; }
+    Meter& meter() { return meter_; }
     EventLog& events() { return events_; }
 
     void commit() { database_.commit(); }
@@ -117,7 +120,9 @@ private:
     void set_counter(std::string_view name, std::uint64_t value);
     // The job must be finished. Returns its result.
     Result uncount(JobId id);
-    std::uint64_t insert_group(const JobGroup& group, JobId first, WallTime now);
+    // Adds to the receipt's count, and to the bytes of commands.
+    void insert_group(const Submission& submission, const JobGroup& group, Receipt& receipt,
+                      std::uint64_t& bytes, WallTime now);
     void seal(const Submission& submission, const Receipt& receipt, WallTime now);
     Ticket ticket_of(JobId id);
     event::Depends dependencies_of(GateId gate);
@@ -141,6 +146,7 @@ private:
     void write(const change::QueuePaused& paused, WallTime now);
 
     Database database_;
+    Meter meter_;
     EventLog events_;
     Specs specs_;
     JobId next_job_;

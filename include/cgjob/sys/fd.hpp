@@ -73,8 +73,8 @@ Fd open(int directory, const std::string& path, int flags);
 
 Fd memory_file(std::string_view content);
 
-// To the end of the file, from where it stands.
-std::string read_all(int fd);
+// To the end of the file, from where it stands. It stops early once it has more than `enough`.
+std::string read_all(int fd, std::size_t enough = SIZE_MAX);
 // Goes on after short writes, and waits on a non-blocking file.
 void write_all(int fd, std::string_view bytes);
 

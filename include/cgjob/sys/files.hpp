@@ -11,7 +11,7 @@
 namespace cgjob::sys {
 
 // None if there is no such file.
-std::optional<std::string> read_file(int directory, const std::string& path);
+std::optional<std::string> read_file(int directory, const std::string& path, std::size_t enough = SIZE_MAX);
 
 // Durable, and all or nothing.
 void replace_file(int directory, const std::string& name, std::string_view content);

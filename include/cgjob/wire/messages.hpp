@@ -23,7 +23,8 @@ struct Hello {
 };
 
 struct Settings {
-    std::uint64_t keep_free = 0;  // bytes of the disk that output must leave
+    std::uint64_t keep_free = 0;              // bytes of the disk that output must leave
+    std::optional<std::uint64_t> user_bytes;  // as in Quota
 };
 
 // Comes with the job's standard input, which the keeper holds so that it outlives the daemon.
@@ -38,8 +39,15 @@ struct Adjustment {
     Limits limits;
 };
 
-using ToKeeper = std::variant<Hello, Settings, Launch, HoldInput, order::Stop, order::Forget,
-                              order::DropInput, order::Close, order::Freeze, order::Signal, Adjustment>;
+// What a user has in the store, without the output of jobs that are running.
+struct Stored {
+    std::uint32_t uid = 0;
+    std::uint64_t bytes = 0;
+};
+
+using ToKeeper =
+    std::variant<Hello, Settings, Launch, HoldInput, order::Stop, order::Forget, order::DropInput,
+                 order::Close, order::Freeze, order::Signal, Adjustment, Stored>;
 
 struct Welcome {
     std::uint32_t protocol = 0;
