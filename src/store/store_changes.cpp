@@ -95,7 +95,8 @@ void Store::write(const change::AttemptEnded& ended, WallTime now) {
         output = database_.last_row();
     }
     // How many were left is not known of an attempt that nobody saw end.
-    const auto leftovers = ending.exited_at ? std::optional(ending.leftovers) : std::nullopt;
+    std::optional<std::uint32_t> leftovers;
+    if (ending.exited_at) leftovers = ending.leftovers;
     database_.write("INSERT OR IGNORE INTO attempts(job, number) VALUES(?, ?)", report.id.job,
                     report.id.number);
     if (report.notice.ready || !report.notice.status.empty())

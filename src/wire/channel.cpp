@@ -42,7 +42,7 @@ Channel::Channel(sys::EventLoop& loop, sys::Fd socket, Receiver receiver)
 void Channel::send(std::string_view message, sys::Fd attachment) {
     if (!open_) return;
     if (outgoing_.empty() || attachment || outgoing_.back().bytes.size() > chunk_size) {
-        outgoing_.push_back({"", std::move(attachment)});
+        outgoing_.emplace_back().attachment = std::move(attachment);
     }
     const auto size = static_cast<MessageSize>(message.size());
     outgoing_.back().bytes.append(reinterpret_cast<const char*>(&size), sizeof size).append(message);
