@@ -96,12 +96,16 @@ void Engine::receive(wire::FromKeeper message) {
                           [&](report::Started& started) { step(std::move(started)); },
                           [&](report::Signalled& signalled) { step(signalled); },
                           [&](report::Ended& ended) { step(std::move(ended)); },
-                          [&](wire::OutputGrew grew) { hooks_.output_grew(grew.job); },
+                          [&](wire::OutputGrew grew) {
+                              measure_output(grew.job);
+                              hooks_.output_grew(grew.job);
+                          },
                           [&](wire::DiskLow) { check_disk(); }},
                message);
 }
 
 void Engine::greet(report::Greeting greeting) {
+    for (const AttemptId id : greeting.attempts) measure_output(id.job);
     send_settings();
     // The keeper would take a new job with an id that it knows for a repeat.
     for (const AttemptId id : greeting.attempts) store_.skip_ids_through(id.job);

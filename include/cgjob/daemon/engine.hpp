@@ -81,6 +81,9 @@ private:
     void receive(wire::FromKeeper message);
     void greet(report::Greeting greeting);
     void take(Change& change, WallTime now);
+    void measure_output(JobId job);
+    // What each user has stored, with the output of their running jobs.
+    std::map<std::uint32_t, std::uint64_t> bytes_held();
     void check_quotas();
     void send_settings();
     void schedule();
@@ -115,6 +118,8 @@ private:
     std::uint64_t attempts_ended_ = 0;
 
     std::map<std::uint32_t, std::optional<std::uint64_t>> told_stored_;
+    // The store counts an attempt's output only once that has ended.
+    std::map<AttemptId, std::uint64_t> running_output_;
     bool some_user_is_full_ = false;
     bool disk_low_ = false;
     sys::Timer disk_timer_;
