@@ -81,20 +81,6 @@ TEST_P(SystemInstance, IsNotStartedByASubmission) {
     EXPECT_EQ(unit_property("ActiveState"), "inactive");
 }
 
-TEST_P(SystemInstance, ServesRootAlone) {
-    start();
-    const Id id = submit_running(kForever);
-    const auto as_alice = [](const Words& argv) { return run({.argv = argv, .user = "alice"}); };
-
-    EXPECT_TRUE(refused(as_alice({"cgjob", "--system", "submit", "--", "true"})));
-    EXPECT_TRUE(refused(as_alice({"cgjob", "--system", "list"})));
-    EXPECT_TRUE(refused(as_alice({"cgjob", "--system", "cancel", str(id)})));
-    EXPECT_THAT(
-        as_alice({"busctl", "get-property", kBusName, "/org/cgjob/Runner1/job/1", kJobInterface, "Argv"}).err,
-        HasSubstr("Access denied"));
-    EXPECT_EQ(column(all_jobs(), "state"), Json::array({"running"}));
-}
-
 CGJOB_SUITE(UserInstance, Instance::user);
 
 TEST_P(UserInstance, IsStartedAndEnabledByTheFirstSubmission) {

@@ -1,6 +1,8 @@
 #include "system/support/bus.hpp"
 
 #include <fmt/format.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <system_error>
 
@@ -56,20 +58,40 @@ Json shape_container(char type, std::string_view contents, Json items) {
     return object;
 }
 
+// Changes the effective user of this thread alone, which the C library's call would not.
+class ActingAs {
+public:
+    explicit ActingAs(uid_t uid) {
+        if (syscall(SYS_setresuid, -1, uid, -1) < 0)
+            throw std::system_error(errno, std::generic_category(), "setresuid");
+    }
+    ActingAs(const ActingAs&) = delete;
+    ActingAs& operator=(const ActingAs&) = delete;
+    ~ActingAs() { syscall(SYS_setresuid, -1, getuid(), -1); }
+};
+
 }  // namespace
+
+std::string job_path(Id id) {
+    return fmt::format("{}/job/{}", kManagerPath, id);
+}
 
 const Json& Reply::at(std::size_t index) const {
     if (!error.empty()) throw std::runtime_error(error + ": " + message);
     return values.at(index);
 }
 
-Bus::Bus(const std::string& address) {
+Bus::Bus(const std::string& address, const std::string& user) {
     sd_bus* bus = nullptr;
     check(sd_bus_new(&bus));
     bus_.reset(bus);
     check(sd_bus_set_address(bus, address.c_str()));
     check(sd_bus_set_bus_client(bus, 1));
+    const ActingAs acting(uid_of(user));
     check(sd_bus_start(bus));
+    // This waits for the handshake, in which the bus learns who is calling.
+    const char* name = nullptr;
+    check(sd_bus_get_unique_name(bus, &name));
 }
 
 int Bus::check(int result) {
@@ -136,9 +158,18 @@ Reply Bus::submit(const Words& argv, const std::map<std::string, std::string>& o
 }
 
 Reply Bus::job_properties(Id id) {
-    const Message request =
-        new_call(fmt::format("{}/job/{}", kManagerPath, id), "org.freedesktop.DBus.Properties", "GetAll");
-    check(sd_bus_message_append(request.get(), "s", kJobInterface));
+    return properties(job_path(id), kJobInterface);
+}
+
+Reply Bus::properties(const std::string& path, const char* interface) {
+    const Message request = new_call(path, "org.freedesktop.DBus.Properties", "GetAll");
+    check(sd_bus_message_append(request.get(), "s", interface));
+    return finish(request);
+}
+
+Reply Bus::property(const std::string& path, const char* interface, const std::string& name) {
+    const Message request = new_call(path, "org.freedesktop.DBus.Properties", "Get");
+    check(sd_bus_message_append(request.get(), "ss", interface, name.c_str()));
     return finish(request);
 }
 

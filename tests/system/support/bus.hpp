@@ -15,6 +15,8 @@ inline constexpr const char* kManagerPath = "/org/cgjob/Runner1";
 inline constexpr const char* kManagerInterface = "org.cgjob.Runner1.Manager";
 inline constexpr const char* kJobInterface = "org.cgjob.Runner1.Job";
 
+std::string job_path(Id id);
+
 struct Reply {
     // Empty on success. The runner's own errors come without their prefix: "Stopping".
     std::string error;
@@ -30,7 +32,8 @@ struct Reply {
 // A connection to the runner that shares no code with the cgjob client.
 class Bus {
 public:
-    explicit Bus(const std::string& address);
+    // The bus takes the connection for this user's.
+    explicit Bus(const std::string& address, const std::string& user = "root");
 
     // Calls a method of the manager, with arguments as for sd_bus_message_append.
     template <typename... Arguments>
@@ -47,6 +50,8 @@ public:
     // Options are strings, spelled as on the command line.
     Reply submit(const Words& argv, const std::map<std::string, std::string>& options = {});
     Reply job_properties(Id id);
+    Reply properties(const std::string& path, const char* interface);
+    Reply property(const std::string& path, const char* interface, const std::string& name);
 
     // Keeps the manager's signals from now on; `signals` gives the arguments of those received so far.
     void subscribe();

@@ -98,8 +98,8 @@ Outcome Runner::busctl(const Words& arguments) const {
         command(Words{"busctl", standalone() ? "--address=" + bus_address() : scope_flag()} + arguments));
 }
 
-Bus Runner::connect() const {
-    return Bus(bus_address());
+Bus Runner::connect(const std::string& caller) const {
+    return Bus(bus_address(), caller);
 }
 
 void Runner::configure(int slots, const std::string& more_config) const {

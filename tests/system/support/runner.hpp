@@ -41,7 +41,7 @@ public:
     Outcome systemctl(const Words& arguments) const;
     Outcome busctl(const Words& arguments) const;
     // Not for the user instance, whose bus does not let root in.
-    Bus connect() const;
+    Bus connect(const std::string& caller = "root") const;
 
     void configure(int slots, const std::string& more_config = {}) const;
     // Settings for a unit, on top of those installed.
