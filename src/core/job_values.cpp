@@ -112,7 +112,10 @@ Expected<> add_references(JobReferences& references, std::string_view list) {
 
 Expected<> add_needs(Demand& demand, std::string_view list) {
     return for_each_separated(list, ",", [&](std::string_view word) {
-        return parse_need(word).map([&](Need need) { add_need(demand, std::move(need)); });
+        return parse_need(word).and_then([&](Need need) {
+            add_need(demand, std::move(need));
+            return capacity::check(demand.size(), capacity::resources_a_job, "resources for a job");
+        });
     });
 }
 

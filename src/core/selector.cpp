@@ -1,5 +1,6 @@
 #include "cgjob/core/selector.hpp"
 
+#include "cgjob/core/job_values.hpp"
 #include "cgjob/core/spelling.hpp"
 
 namespace cgjob {
@@ -36,13 +37,9 @@ const Option<Selector> selector_rows[] = {
          return for_each_listed(list, [&](std::string_view word) { return add_ids(selector, word); });
      }},
     {{"queue", OptionKind::text, "QUEUE", "", "Only the jobs of this queue"},
-     [](Selector& selector, std::string_view word) {
-         return assign(selector.queue, Expected<std::string>(word));
-     }},
+     [](Selector& selector, std::string_view word) { return assign(selector.queue, parse_label(word)); }},
     {{"name", OptionKind::text, "NAME", "", "Only jobs with this name"},
-     [](Selector& selector, std::string_view word) {
-         return assign(selector.name, Expected<std::string>(word));
-     }},
+     [](Selector& selector, std::string_view word) { return assign(selector.name, parse_label(word)); }},
     {{"owner", OptionKind::text, "USER|all", "", "On the system runner: this user's jobs, not your own"},
      [](Selector& selector, std::string_view word) {
          return assign(selector.owner, Expected<std::string>(word));
@@ -77,7 +74,7 @@ OptionTable<Selector> selector_options() {
 Expected<Selector> resolve_selector(const OptionTexts& texts) {
     for (const auto& [name, words] : texts) {
         // Left to mean "no condition", a list that came out empty would select every job.
-        if (words.empty()) return invalid("{}: the list is empty", name);
+        if (words.empty()) return invalid("{:.80}: the list is empty", name);
     }
     return resolve_options(selector_options(), texts);
 }

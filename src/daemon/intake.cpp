@@ -61,6 +61,8 @@ store::JobGroup Intake::prepare(OptionTexts texts, const OptionTexts& given, Job
     complete_options(texts, login_of(uid_));
     must(capacity::check(size_of(texts), capacity::option_bytes, "bytes in a job's options and environment"));
     JobOptions options = must(resolve_options(job_options(), texts));
+    must(capacity::check(std::max(options.cwd.size(), options.stdin_path.size()), capacity::path_bytes,
+                         "bytes in a path"));
     for (const auto& [name, references] :
          {std::pair("after-ok", &options.after_ok), std::pair("after-end", &options.after_end)}) {
         if (!given.contains(name)) continue;

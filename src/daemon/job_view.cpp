@@ -16,7 +16,11 @@ std::optional<JobRecord> view_job(Engine& engine, JobId id, std::optional<std::u
         job->waiting_for = std::move(words);
     }
     if (job->state != JobState::finished && job->cgroup) {
-        if (const auto cgroup = sys::Cgroup::open(*job->cgroup)) job->usage = wire::read_usage(*cgroup);
+        try {
+            if (const auto cgroup = sys::Cgroup::open(*job->cgroup)) job->usage = wire::read_usage(*cgroup);
+        } catch (const sys::SystemFailure&) {
+            // As when fds have run out. The figures are then unknown, and the rest is still worth telling.
+        }
     }
     return job;
 }

@@ -80,6 +80,15 @@ std::string read_map_inputs(const sys::Fd& file) {
     return inputs;
 }
 
+// The store would find out only after writing gigabytes.
+void check_batch_size(const store::Commands& commands) {
+    std::uint64_t bytes = 0;
+    commands([&](std::span<const std::string> argv) {
+        for (const auto& word : argv) bytes += word.size() + 1;
+        must(capacity::check(bytes, capacity::batch_command_bytes, "bytes of commands in a batch"));
+    });
+}
+
 void submit_map(Call& call) {
     const Words words = api::read_byte_words(call.request);
     must(check_command(words));
@@ -87,10 +96,12 @@ void submit_map(Call& call) {
     must(capacity::check(std::count(inputs.begin(), inputs.end(), '\0'), capacity::batch_jobs,
                          "jobs in a batch"));
     submit(call, true, [&](const JobOptions& options) {
-        return [&, command = CommandTemplate(words, options.shell)](const auto& add) {
+        store::Commands commands = [&, command = CommandTemplate(words, options.shell)](const auto& add) {
             std::uint64_t number = 0;
             for_each_packed(inputs, [&](std::string_view input) { add(command.expand(input, ++number)); });
         };
+        check_batch_size(commands);
+        return commands;
     });
 }
 

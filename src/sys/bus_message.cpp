@@ -22,7 +22,9 @@ Message Message::make_reply() const {
 }
 
 Message Message::make_error(const std::string& name, std::string_view text) const {
-    const std::string clean = bus_text(text);
+    // It may quote the request, and the bus hangs up on whoever sends too large a message.
+    constexpr std::size_t longest_text = 16 << 10;
+    const std::string clean = bus_text(text.substr(0, longest_text));
     const sd_bus_error error{name.c_str(), clean.c_str(), 0};
     sd_bus_message* reply = nullptr;
     check_sd(sd_bus_message_new_method_error(message_, &reply, &error), "make a reply");

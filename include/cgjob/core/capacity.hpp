@@ -15,6 +15,8 @@ namespace cgjob::capacity {
 inline constexpr std::uint64_t command_bytes = 6 << 20;
 inline constexpr std::uint64_t option_bytes = 6 << 20;
 inline constexpr std::uint64_t label_bytes = 4096;
+inline constexpr std::uint64_t path_bytes = 4096;
+inline constexpr std::uint64_t resources_a_job = 100;
 
 inline constexpr std::uint64_t batch_jobs = 10'000'000;
 inline constexpr std::uint64_t batch_input_bytes = 256 << 20;
