@@ -42,7 +42,9 @@ void print_batch_ids(const Batch& batch, bool json) {
     for (JobId id = ids.first; id <= ids.last; ++id) {
         text += json ? numbers_json({{"id", id.value}, {"batch", batch.number}}) : fmt::to_string(id.value);
         text += !json ? "\n" : id < ids.last ? ",\n" : "\n]\n";
-        if (text.size() >= 64 << 10) print(std::exchange(text, {}));
+        if (text.size() < 64 << 10) continue;
+        print(text);
+        text.clear();
     }
     print(text);
     if (!json && terminal_size(Stream::err)) warn(fmt::format("this is batch {}", batch.number));
