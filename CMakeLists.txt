@@ -16,13 +16,26 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
 
 option(BUILD_TESTING "Build the tests" OFF)
 option(CGJOB_WERROR "Treat compiler warnings as errors" OFF)
+option(CGJOB_SANITIZE "Build the programs with ASan and UBSan, for tests/run --sanitize" OFF)
 
 include(GNUInstallDirs)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections $<$<BOOL:${CGJOB_WERROR}>:-Werror>)
 
+if(CGJOB_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  # Linked statically, the two share their log, and a test may preload a library of its own.
+  add_link_options(-fsanitize=address,undefined -static-libasan -static-libubsan)
+endif()
+
 add_subdirectory(src)
 add_subdirectory(units)
+
+if(CGJOB_SANITIZE)
+  foreach(program cgjob cgjobd cgjob-keeper)
+    target_sources(${program} PRIVATE tests/support/sanitizer_options.cpp)
+  endforeach()
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

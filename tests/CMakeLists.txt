@@ -20,6 +20,11 @@ target_precompile_headers(cgjob-unit-tests PRIVATE <gmock/gmock.h> <gtest/gtest.
                           <rapidcheck/gtest.h> <fmt/format.h>)
 add_test(NAME unit COMMAND cgjob-unit-tests)
 
+# Never built here, as tests/fuzz/run does that: this tells clang-tidy and editors how to read the files.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(cgjob-test-tools OBJECT EXCLUDE_FROM_ALL ${fuzz_sources} support/sanitizer_options.cpp)
+target_link_libraries(cgjob-test-tools PRIVATE cgjob_wire)
+
 add_library(cgjob-store-faults MODULE faults/store_faults.cpp)
 target_link_libraries(cgjob-store-faults PRIVATE ${CMAKE_DL_LIBS})
 

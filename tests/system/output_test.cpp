@@ -1,5 +1,6 @@
 #include <random>
 
+#include "support/sanitized.hpp"
 #include "system/support/fixture.hpp"
 
 namespace cgjob::test {
@@ -56,10 +57,12 @@ TEST_P(Output, TwoGibibytesComeBackExactWhileMemoryStaysFlat) {
     write_file(marker("produce"), "for i in $(seq 256); do cat block; done");
 
     // The limit on address space holds the client to the same standard.
-    const Outcome compared = shell(
-        "ulimit -v 500000; cgjob run -- sh produce | cmp - <(sh produce) && "
-        "cgjob log 1 | cmp - <(sh produce)",
-        10 * patience());
+    const std::string cap =
+        sanitized() ? "export ASAN_OPTIONS=hard_rss_limit_mb=500; " : "ulimit -v 500000; ";
+    const Outcome compared = shell(cap +
+                                       "cgjob run -- sh produce | cmp - <(sh produce) && "
+                                       "cgjob log 1 | cmp - <(sh produce)",
+                                   10 * patience());
     EXPECT_TRUE(exited(compared, 0));
     EXPECT_LT(memory_kib() - before, 16 << 10);
 }
