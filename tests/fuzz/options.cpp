@@ -34,6 +34,7 @@ OptionTexts texts_of(const Selector& selector) {
     if (selector.last) texts["ids"].emplace_back("last");
     if (selector.queue) texts["queue"] = {*selector.queue};
     if (selector.name) texts["name"] = {*selector.name};
+    if (selector.owner) texts["owner"] = {*selector.owner};
     if (selector.batch) texts["batch"] = {std::to_string(*selector.batch)};
     for (const JobState state : selector.states) texts["state"].emplace_back(name_of(state));
     for (const Result result : selector.results) texts["result"].emplace_back(name_of(result));
