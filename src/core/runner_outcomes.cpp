@@ -45,9 +45,9 @@ void Runner::finish(std::deque<Leaver> leavers, WallTime at, Effects& effects) {
 
 void Runner::doom(std::vector<WaitingRoom::Entry> dependants, event::Depends::Failed cause,
                   std::deque<Leaver>& leavers) {
-    for (auto& [job, ticket] : dependants) {
+    for (WaitingRoom::Entry& dependant : dependants) {
         leavers.push_back(
-            {job, std::move(ticket), Result::dependency_failed,
+            {dependant.id, std::move(dependant.value), Result::dependency_failed,
              fmt::format("it needed job {}, which ended as {}", cause.job, name_of(cause.result))});
     }
 }

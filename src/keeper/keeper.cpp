@@ -206,8 +206,8 @@ void Keeper::on(const order::DropInput& drop, sys::Fd) {
     inputs_.erase(drop.job);
 }
 
-void Keeper::on(const order::Close& order, sys::Fd) {
-    close(order.deadline);
+void Keeper::on(const order::Close& close, sys::Fd) {
+    this->close(close.deadline);
 }
 
 }  // namespace cgjob::keeper

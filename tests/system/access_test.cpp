@@ -98,7 +98,7 @@ const Words kPrivateProperties = {
 bool reads_as_unknown(const std::string& name, const Json& value) {
     if (name == "Priority") return value == 0;
     // An unsigned number would be compared with -1 as unsigned.
-    return value == "" || value == Json::array() || value == false || value.dump() == "-1";
+    return value == Json("") || value == Json::array() || value == false || value.dump() == "-1";
 }
 
 TEST_P(Access, EveryPropertyOfAJobIsPublicOrItsOwners) {

@@ -144,7 +144,7 @@ protected:
         if (name == "selector") return bad_dictionaries({"ids", "queue", "name", "batch", "state", "result"});
         if (name == "settings")
             return bad_dictionaries(job_keys_ + Words{"slots", "paused", "max-cpu-pressure"});
-        const Values options = bad_dictionaries(job_keys_);
+        Values options = bad_dictionaries(job_keys_);
         if (name == "options") return options;
         if (name != "jobs") throw std::runtime_error("no bad values are known for " + name);
         const Json good = graph_job("a", only("true"));

@@ -89,7 +89,8 @@ protected:
 
     static Words numbered(int count, const std::string& before, const std::string& after = "") {
         Words words;
-        for (int number = 0; number < count; ++number) words.push_back(before + str(number) + after);
+        for (int number = 0; number < count; ++number)
+            words.push_back(fmt::format("{}{}{}", before, number, after));
         return words;
     }
 

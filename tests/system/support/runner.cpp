@@ -39,7 +39,11 @@ Runner::Runner(Instance instance) : instance_(instance) {
     began_ = fmt::format("@{:.6f}", std::chrono::duration<double>(now).count());
     fs::create_directories(work_folder());
     fs::permissions(work_folder(), fs::perms::all);
-    if (instance == Instance::user) start_alice_manager();
+    if (instance == Instance::user) {
+        // Or writing her config would make it root's, and she could enable no unit.
+        output_of({.argv = {"mkdir", "-p", kAliceHome / ".config"}, .user = "alice"});
+        start_alice_manager();
+    }
     if (standalone()) fs::create_directory(slice_folder());
 }
 
