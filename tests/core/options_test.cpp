@@ -69,7 +69,6 @@ TEST(JobOptions, RefuseABadValueByNameAndKeepNothingOfIt) {
                        {"timeout", -1L},
                        {"name", 5L},
                        {"name", "a\0b"s},
-                       {"name", std::string(5000, 'n')},
                        {"name", Words{"a"}},
                        {"shell", 1L},
                        {"umask", "888"s},
@@ -86,6 +85,13 @@ TEST(JobOptions, RefuseABadValueByNameAndKeepNothingOfIt) {
             << name;
         EXPECT_TRUE(texts.empty()) << name;
     }
+}
+
+TEST(JobOptions, RefuseANameAboveTheLimit) {
+    OptionTexts texts;
+    EXPECT_TRUE(is_error(add_option(job_options(), texts, "name", std::string(5000, 'n')),
+                         Errc::limit_exceeded, "name: "));
+    EXPECT_TRUE(texts.empty());
 }
 
 TEST(JobOptions, NeverQuoteAVariableThatTheyRefuse) {
@@ -113,8 +119,8 @@ TEST(Commands, ThatNoExecCouldTakeAreRefused) {
     EXPECT_TRUE(is_error(check_command({}), Errc::invalid_argument, "empty"));
     EXPECT_TRUE(is_error(check_command(Words{"", "x"}), Errc::invalid_argument, "empty"));
     EXPECT_TRUE(is_error(check_command(Words{"echo", "a\0b"s}), Errc::invalid_argument, "NUL"));
-    EXPECT_TRUE(
-        is_error(check_command(Words(7, std::string(1 << 20, 'x'))), Errc::invalid_argument, "longer"));
+    EXPECT_TRUE(is_error(check_command(Words(7, std::string(1 << 20, 'x'))), Errc::limit_exceeded,
+                         "bytes in a command"));
 }
 
 TEST(QueueSettings, GiveTheDefaultQueueASlotPerCpu) {

@@ -47,7 +47,7 @@ TEST_F(FirstVersionStore, HasEveryJobWithItsOutcome) {
         EXPECT_EQ(found.exit_code, row.exit_code);
         EXPECT_EQ(found.signal.value_or(SignalNumber{}).value, row.signal);
         EXPECT_EQ(found.cwd.bytes, "/srv");
-        EXPECT_EQ(found.user, "0");
+        EXPECT_EQ(found.uid, 0U);
         EXPECT_EQ(found.attempt, found.queue == "parked" ? 0U : 1U);
     }
     EXPECT_NE(job(5).detail.value_or("").find("/no/such/program"), std::string::npos);
@@ -70,11 +70,19 @@ TEST_F(FirstVersionStore, HasItsOutput) {
 
 TEST_F(FirstVersionStore, GivesBackItsUnfinishedJobs) {
     const auto [queued, active] = recovered();
-    EXPECT_EQ(queued,
-              (std::map<std::uint64_t, Ticket>{{14, {.queue = "parked"}},
-                                               {15, {.queue = "parked", .reruns_left = 3, .rm = true}}}));
+    EXPECT_EQ(queued, (std::map<std::uint64_t, Ticket>{{14, {.queue = "parked", .retry = {.backoff = 1s}}},
+                                                       {15,
+                                                        {.queue = "parked",
+                                                         .reruns_left = 3,
+                                                         .rm = true,
+                                                         .rerunnable = true,
+                                                         .retry = {.backoff = 1s}}}}));
     ASSERT_EQ(active.size(), 2U);
-    EXPECT_EQ(active.at(13).ticket, (Ticket{.queue = "default", .attempts = 1, .reruns_left = 3}));
+    EXPECT_EQ(active.at(13).ticket, (Ticket{.queue = "default",
+                                            .attempts = 1,
+                                            .reruns_left = 3,
+                                            .rerunnable = true,
+                                            .retry = {.backoff = 1s}}));
     EXPECT_EQ(active.at(16).cancel, CancelRequest::graceful);
 
     const Launch launch = store().launch_for({JobId{14}, 1}, {});

@@ -85,6 +85,21 @@ TEST(Scheduling, KeepsTheResultOfEachAttempt) {
     EXPECT_EQ(bench.record(JobId{1}).exit_code, 0);
 }
 
+TEST(Scheduling, DoesNotLetOneUsersStreamOfSmallJobsStarveAnothersLargeOne) {
+    Bench bench(with_slots(8), two_gpus);
+    bench.uid = 1001;
+    bench.submit(one_gpu, 100);
+    EXPECT_THAT(bench.end_turn(), ElementsAre(JobId{1}, JobId{2}));
+    bench.uid = 1002;
+    const JobId large = bench.submit(both_gpus).first;
+    bench.exit(JobId{1}, 0);
+    EXPECT_THAT(bench.end_turn(), ElementsAre(JobId{3}));
+    bench.exit(JobId{2}, 0);
+    EXPECT_THAT(bench.end_turn(), IsEmpty());
+    bench.exit(JobId{3}, 0);
+    EXPECT_THAT(bench.end_turn(), ElementsAre(large));
+}
+
 TEST(Scheduling, GivesTheLeastLoadedItem) {
     Bench bench(with_slots(8), {{"gpu", {.items = {"a", "b"}, .shares = 2}}});
     bench.submit(one_gpu, 3);

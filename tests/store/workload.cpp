@@ -50,7 +50,7 @@ void Bench::step(Event event) {
 }
 
 IdRange Bench::submit(const OptionTexts& options, std::uint64_t count, std::optional<Duration> delay) {
-    const store::JobGroup group{.spec = {.options = options},
+    const store::JobGroup group{.spec = {.options = options, .uid = uid},
                                 .options = must(resolve_options(job_options(), options)),
                                 .not_before = delay ? std::optional(now + *delay) : std::nullopt,
                                 .commands = [&](const auto& add) {

@@ -29,6 +29,7 @@ public:
     JobRecord record(JobId job);
 
     WallTime now{1'800'000'000s};
+    std::uint32_t uid = 0;  // of the next submissions
     std::vector<IdleQueue> idle_queues;
 
 private:

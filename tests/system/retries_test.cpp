@@ -97,5 +97,32 @@ TEST_P(Retries, MakeABatchAPoolOfWorkersThatAreRespawned) {
     EXPECT_EQ(column(all_jobs(), "attempt"), Json({1, 2, 1}));
 }
 
+TEST_P(Retries, ReadAFileAgainAndRefuseAPipe) {
+    start();
+    write_file(marker("input"), "all of it\n");
+    const Outcome twice =
+        shell("cgjob run --retries 1 --backoff 0 -- sh -c 'cat; [ $CGJOB_ATTEMPT = 2 ]' <input");
+    EXPECT_TRUE(exited(twice, 0));
+    EXPECT_EQ(twice.out, "all of it\nall of it\n");
+    EXPECT_TRUE(refused(shell("echo once | cgjob run --retries 1 -- cat"), "piped"));
+    EXPECT_TRUE(has(Json::parse(must({"show", "--json", "--attempt", "1", "1"})),
+                    {{"result", "failure"}, {"exit_code", 1}}));
+}
+
+TEST_P(Retries, AreWaitedForByADrain) {
+    start();
+    submit(kUntilGo + "[ $CGJOB_ATTEMPT = 2 ] && : >second", {"--retries", "1", "--backoff", "300ms"});
+    Process shutdown = cgjob_in_background({"shutdown", "--mode", "drain"});
+    ASSERT_TRUE(eventually([&] { return manager_property("State") == "closing"; }));
+    go();
+    await_stopped();
+    EXPECT_TRUE(marked("second"));
+}
+
+TEST_P(Retries, OfAMisspeltQueueAreAnErrorThatListsTheRealOnes) {
+    start();
+    EXPECT_TRUE(refused(cgjob({"retry", "--failed", "--queue", "defualt"}), "only: default"));
+}
+
 }  // namespace
 }  // namespace cgjob::test
