@@ -30,6 +30,10 @@ endif()
 
 add_subdirectory(src)
 add_subdirectory(units)
+add_subdirectory(completion)
+add_subdirectory(man)
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
 
 if(CGJOB_SANITIZE)
   foreach(program cgjob cgjobd cgjob-keeper)

@@ -48,10 +48,12 @@ target_include_directories(cgjob_config SYSTEM PUBLIC ${toml_INCLUDE_DIRS})
 add_layer(daemon PUBLIC cgjob_api cgjob_config cgjob_store cgjob_wire)
 add_layer(keeper PUBLIC cgjob_wire Threads::Threads)
 add_layer(cli PUBLIC cgjob_api cgjob_config PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::smartcols)
+add_layer(manual PUBLIC cgjob_cli)
 
 add_program(cgjobd daemon)
 add_program(cgjob-keeper keeper)
 add_program(cgjob cli)
+add_program(cgjob-manual manual)
 set_target_properties(cgjob-keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                       ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${keeper_folder_from_bin})
 

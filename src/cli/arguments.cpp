@@ -34,12 +34,6 @@ void declare_flag(CLI::App& app, const Flag& flag, std::string_view heading) {
     option->description(std::string(flag.help))->group(std::string(heading))->take_all();
 }
 
-std::vector<OptionInfo> table_rows(const Verb& verb) {
-    auto rows = verb.table != nullptr ? verb.table->rows() : std::vector<OptionInfo>();
-    std::erase_if(rows, [](const OptionInfo& row) { return row.help.empty(); });
-    return rows;
-}
-
 void declare_verb(CLI::App& app, const Verb& verb) {
     app.formatter(std::make_shared<VerbFormatter>(verb));
     app.set_help_flag("-h,--help", "Print this help");
@@ -128,6 +122,12 @@ sys::Instance chosen_instance(const Invocation& invocation) {
 }
 
 }  // namespace
+
+std::vector<OptionInfo> table_rows(const Verb& verb) {
+    auto rows = verb.table != nullptr ? verb.table->rows() : std::vector<OptionInfo>();
+    std::erase_if(rows, [](const OptionInfo& row) { return row.help.empty(); });
+    return rows;
+}
 
 std::optional<Invocation> parse_arguments(const Verb& verb, std::span<const std::string> words) {
     CLI::App app{std::string(verb.summary)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cgjob/cli/completion.hpp"
 #include "cgjob/cli/console.hpp"
 #include "cgjob/core/spelling.hpp"
 
@@ -37,12 +38,6 @@ constexpr Flag common_flag_rows[] = {
     {"json", 0, "", "Report in JSON"},
 };
 
-bool is_common_flag(std::string_view word) {
-    return word.starts_with("--") && std::ranges::any_of(common_flag_rows, [&](const Flag& flag) {
-               return flag.name == word.substr(2);
-           });
-}
-
 std::string general_help() {
     std::string help =
         "A job queue that loses no job and leaves no process behind.\n"
@@ -58,7 +53,18 @@ std::string general_help() {
            "cgjob's own errors exit with 125.\n";
 }
 
-// Takes the verb's one or two words out of the arguments.
+}  // namespace
+
+std::span<const Verb* const> verbs() {
+    return all_verbs;
+}
+
+bool is_common_flag(std::string_view word) {
+    return word.starts_with("--") && std::ranges::any_of(common_flag_rows, [&](const Flag& flag) {
+               return flag.name == word.substr(2);
+           });
+}
+
 const Verb& take_verb(std::vector<std::string>& words, std::vector<std::string>::iterator at) {
     if (at == words.end() || at->starts_with('-')) return list_verb;
     std::string name = std::move(*at);
@@ -88,8 +94,6 @@ const Verb& take_verb(std::vector<std::string>& words, std::vector<std::string>:
          hint.empty() ? "; see cgjob --help" : hint);
 }
 
-}  // namespace
-
 std::span<const Flag> common_flags() {
     return common_flag_rows;
 }
@@ -97,6 +101,7 @@ std::span<const Flag> common_flags() {
 int run_command_line(std::vector<std::string> words) {
     auto first = std::ranges::find_if_not(words, is_common_flag);
     const std::string opening = first != words.end() ? *first : "";
+    if (opening == "__complete") return print_completions({first + 1, words.end()});
     if (opening == "--version") {
         print("cgjob " CGJOB_VERSION "\n");
         return 0;
