@@ -43,7 +43,8 @@ Under systemd it is not run by hand: *systemctl* [*--user*] *start*, *reload*,
 # SIGNALS
 
 *TERM*, *INT*
-	Stop. A second one begins the jobs' stop sequence at once.
+	Stop. A second one begins the jobs' stop sequence at once. A standalone runner
+	also stops on *RTMIN+3*, as systemd does.
 
 *HUP*
 	Read the config again.

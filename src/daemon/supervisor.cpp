@@ -43,7 +43,8 @@ Supervisor::Supervisor(std::string state_path, int state_directory, std::functio
       bus_timer_(loop_, [this] { start_bus(); }) {
     sys::check(prctl(PR_SET_CHILD_SUBREAPER, 1), "become a subreaper");
     signal_watches_.emplace_back(loop_, SIGCHLD, [this] { reap(); });
-    for (const int number : {SIGTERM, SIGINT})
+    // The last is how podman stops a container that it has given a cgroup with --systemd=always.
+    for (const int number : {SIGTERM, SIGINT, SIGRTMIN + 3})
         signal_watches_.emplace_back(loop_, number, [this] { on_stop_signal(); });
     for (const int number : {SIGHUP, SIGUSR2}) {
         signal_watches_.emplace_back(loop_, number, [this, number] { signal_daemon(number); });

@@ -72,6 +72,13 @@ TEST_P(Container, KeepsJobsThroughACrashOfTheDaemonAndLetsThemFinishOnTerm) {
     EXPECT_TRUE(has(finished(queued), {{"result", "success"}}));
 }
 
+TEST_P(Container, StopsOnTheSignalThatIsMeantForSystemd) {
+    Process first(container());
+    await_accepting();
+    send_signal(supervisor_pid(), SIGRTMIN + 3);
+    EXPECT_TRUE(exited(first.wait(), 0));
+}
+
 TEST_P(Container, ThatWasKilledHasInterruptedItsJobs) {
     Process first(container());
     await_accepting();
