@@ -52,7 +52,8 @@ TEST_P(Quickstart, RunsTheCommandAsAJobAndCanBeRepeatedWhileJobsRun) {
     ASSERT_TRUE(exited(first, 3));
     EXPECT_EQ(first.out, "job 1\n");
     const std::string client = own_prefix() + "/bin/cgjob";
-    EXPECT_THAT(first.err, AllOf(HasSubstr(name_of(instance()) + " runner"), HasSubstr(client + " submit")));
+    EXPECT_THAT(first.err, AllOf(HasSubstr(name_of(instance()) + " runner"),
+                                 HasSubstr("export PATH=" + own_prefix() + "/bin:$PATH\n")));
 
     output_of(command({client, "queue", "set", "default", "--slots", "2"}));
     output_of(command({client, "submit", "--shell", "--", ": >began; " + kUntilGo + "exit 9"}));
