@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <glib.h>
 
 #include <utility>

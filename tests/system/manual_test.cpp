@@ -17,7 +17,7 @@ std::string man_page(const std::string& name) {
 // The first group of each match. There must be one.
 Words captures(const std::string& text, const std::string& pattern) {
     const std::regex expression(pattern);
-    const Words found(std::sregex_token_iterator(text.begin(), text.end(), expression, 1), {});
+    Words found(std::sregex_token_iterator(text.begin(), text.end(), expression, 1), {});
     EXPECT_THAT(found, Not(IsEmpty())) << pattern;
     return found;
 }
