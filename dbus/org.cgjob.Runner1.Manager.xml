@@ -59,6 +59,11 @@
    <arg type="u" name="attempt" direction="in"/>
    <arg type="a{sv}" name="job" direction="out"/>
   </method>
+  <!-- A job's options in their command-line spelling, with its queue's defaults and without its variables. -->
+  <method name="GetOptions">
+   <arg type="t" name="id" direction="in"/>
+   <arg type="a{sv}" name="options" direction="out"/>
+  </method>
   <!--
     A page of the selected jobs with ids above "after", in id order. "next" is the "after" of the
     next page, or 0 on the last. "cursor" is the number of the last event that the page reflects.
@@ -204,6 +209,10 @@
   <!-- Each queue's name, slots, counts of running and queued jobs, whether it is paused, and settings. -->
   <method name="ListQueues">
    <arg type="aa{sv}" name="queues" direction="out"/>
+  </method>
+  <!-- Each resource as (name, held, total). Items count in shares, and "memory" in bytes. -->
+  <method name="ListResources">
+   <arg type="a(stt)" name="resources" direction="out"/>
   </method>
 
   <!-- Applies the config file, or fails and keeps the old one. -->

@@ -94,12 +94,31 @@ void list_queues(Call& call) {
     call.reply.write(loads);
 }
 
+void list_resources(Call& call) {
+    const Resources& resources = call.engine.runner().scheduler().resources();
+    std::map<std::string_view, std::uint64_t> held;
+    for (const auto& [job, attempt] : call.engine.runner().active()) {
+        for (const Holding& holding : attempt.holdings) {
+            const auto resource = resources.find(holding.resource);
+            if (resource == resources.end()) continue;
+            // An item that is held whole has more than all of its shares.
+            held[resource->first] +=
+                holding.item.empty() ? holding.shares : std::min(holding.shares, resource->second.shares);
+        }
+    }
+    std::vector<std::tuple<std::string, std::uint64_t, std::uint64_t>> loads;
+    for (const auto& [name, resource] : resources)
+        loads.emplace_back(name, held[name], resource.count + resource.items.size() * resource.shares);
+    call.reply.write(loads);
+}
+
 constexpr Method queue_method_rows[] = {
     {"SetQueue", "sa{sv}", "", "name\0settings\0", Right::administer, set_queue},
     {"ResetQueue", "sas", "", "name\0settings\0", Right::administer, reset_queue},
     {"PauseQueue", "sb", "", "name\0freeze\0", Right::administer, pause_queue},
     {"ResumeQueue", "s", "", "name\0", Right::administer, resume_queue},
     {"ListQueues", "", "aa{sv}", "queues\0", Right::use, list_queues},
+    {"ListResources", "", "a(stt)", "resources\0", Right::use, list_resources},
 };
 
 }  // namespace

@@ -50,6 +50,16 @@ void get_attempt(Call& call) {
     call.reply.write(as_seen_by(call.caller, *job));
 }
 
+void get_options(Call& call) {
+    const auto id = call.request.read<JobId>();
+    if (id > max_job_id || !store::owner_of(call.database(), id)) store::no_such_job(id);
+    call.require(Right::own, id);
+    OptionTexts options = call.engine.store().spec_of(id)->spec.options;
+    options.erase("environment");
+    options.erase("env");
+    call.reply.write(options);
+}
+
 void list_jobs(Call& call) {
     const Selector selector = read_selector(call, Right::use);
     const auto after = call.request.read<JobId>();
@@ -140,6 +150,7 @@ void get_events(Call& call) {
 constexpr Method read_method_rows[] = {
     {"Get", "t", "a{sv}", "id\0job\0", Right::use, get_job},
     {"GetAttempt", "tu", "a{sv}", "id\0attempt\0job\0", Right::use, get_attempt},
+    {"GetOptions", "t", "a{sv}", "id\0options\0", Right::use, get_options},
     {"List", "a{sv}tu", "aa{sv}tt", "selector\0after\0limit\0jobs\0next\0cursor\0", Right::use, list_jobs},
     {"Overview", "u", "aa{sv}a{st}t", "limit\0jobs\0totals\0cursor\0", Right::use, overview},
     {"Watch", "a{sv}", "a(tt)a(tt)a{st}t", "selector\0selected\0unfinished\0totals\0cursor\0", Right::use,

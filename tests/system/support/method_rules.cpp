@@ -59,8 +59,10 @@ const std::map<std::string, MethodRule>& method_rules() {
         {"Overview", {members, held, with_arguments("Overview", "u", 100)}},
         {"GetEvents", {members, held, with_arguments("GetEvents", "tu", from_start, 1000)}},
         {"ListQueues", {members, held, with_arguments("ListQueues")}},
+        {"ListResources", {members, held, with_arguments("ListResources")}},
         {"Unwatch", {members, held, with_arguments("Unwatch")}},
 
+        {"GetOptions", {owner, held, with_id("GetOptions", "t")}},
         {"Watch", {owner, held, with_selector("Watch")}},
         {"OpenOutput", {owner, finished, with_id("OpenOutput", "tu", 0)}},
         {"OpenOutputs",
