@@ -74,6 +74,9 @@ gives 0 if all succeeded, else 1.
 *CGJOB_INSTANCE*
 	*system*, *user* or *standalone*, as the options of those names.
 
+*NO_COLOR*
+	If it is not empty, nothing is printed in colour.
+
 A job finds its id in *CGJOB_ID*, and its attempt's number in *CGJOB_ATTEMPT*.
 
 # SEE ALSO

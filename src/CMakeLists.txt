@@ -8,7 +8,7 @@ pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd>=252)
 pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0>=2.72)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(toml REQUIRED tomlplusplus)
-pkg_check_modules(smartcols REQUIRED IMPORTED_TARGET smartcols)
+pkg_check_modules(ncurses REQUIRED ncursesw)
 
 # The build tree has the layout of an installation, so that the programs find each other in both.
 file(RELATIVE_PATH keeper_folder_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/cgjob)
@@ -47,15 +47,19 @@ add_layer(config PUBLIC cgjob_sys)
 target_include_directories(cgjob_config SYSTEM PUBLIC ${toml_INCLUDE_DIRS})
 add_layer(daemon PUBLIC cgjob_api cgjob_config cgjob_store cgjob_wire)
 add_layer(keeper PUBLIC cgjob_wire Threads::Threads)
-add_layer(cli PUBLIC cgjob_api cgjob_config PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::smartcols)
+add_layer(cli PUBLIC cgjob_api cgjob_config PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+# A program of its own, so that no other verb loads ncurses.
+add_layer(top PUBLIC cgjob_cli PRIVATE ${ncurses_LINK_LIBRARIES})
+target_include_directories(cgjob_top SYSTEM PRIVATE ${ncurses_INCLUDE_DIRS})
 add_layer(manual PUBLIC cgjob_cli)
 
 add_program(cgjobd daemon)
 add_program(cgjob-keeper keeper)
 add_program(cgjob cli)
 add_program(cgjob-manual manual)
-set_target_properties(cgjob-keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+add_program(cgjob-top top)
+set_target_properties(cgjob-keeper cgjob-top PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                       ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${keeper_folder_from_bin})
 
 install(TARGETS cgjob cgjobd)
-install(TARGETS cgjob-keeper DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/cgjob)
+install(TARGETS cgjob-keeper cgjob-top DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/cgjob)

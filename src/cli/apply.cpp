@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cgjob/cli/console.hpp"
+#include "cgjob/cli/job_cells.hpp"
 #include "cgjob/cli/json.hpp"
 #include "cgjob/cli/selection.hpp"
 #include "cgjob/cli/submission.hpp"
@@ -19,7 +20,7 @@ constexpr Flag apply_flags[] = {
     {"wait", 0, "", "Wait for the jobs, and exit with 1 unless all succeeded"},
 };
 
-constexpr Column plan_columns[] = {{"NAME", false, 0.2}, {"AFTER", false, 0.2}, {"COMMAND", false, 0.3}};
+constexpr Column plan_columns[] = {{"NAME", false, 12}, {"AFTER", false, 12}, {"COMMAND", false, 16}};
 
 config::JobFile load_job_file(const std::string& path) {
     const sys::Fd file = path == "-" ? sys::Fd::duplicate(STDIN_FILENO) : sys::open(AT_FDCWD, path, O_RDONLY);
@@ -41,9 +42,11 @@ std::string after_cell(const config::NamedJob& job) {
 }
 
 void print_plan(const config::JobFile& file) {
-    std::vector<Table::Row> rows;
+    std::vector<Row> rows;
     rows.reserve(file.jobs.size());
-    for (const auto& job : file.jobs) rows.push_back({job.name, after_cell(job), quoted_command(job.argv)});
+    for (const auto& job : file.jobs)
+        rows.push_back(
+            {text_cell(job.name), text_cell(after_cell(job)), text_cell(quoted_command(job.argv))});
     Table(plan_columns).print_rows(rows);
 }
 

@@ -12,11 +12,11 @@ namespace {
 
 // Of verbs that share their first word, the first is what that word alone means.
 constexpr std::array all_verbs = {
-    &submit_verb,      &run_verb,         &map_verb,          &apply_verb,      &list_verb,
-    &show_verb,        &log_verb,         &wait_verb,         &events_verb,     &cancel_verb,
-    &signal_verb,      &pause_verb,       &resume_verb,       &hold_verb,       &release_verb,
-    &edit_verb,        &retry_verb,       &clean_verb,        &queue_list_verb, &queue_set_verb,
-    &queue_reset_verb, &queue_pause_verb, &queue_resume_verb, &reload_verb,     &shutdown_verb};
+    &submit_verb, &run_verb,        &map_verb,       &apply_verb,       &list_verb,        &show_verb,
+    &log_verb,    &wait_verb,       &events_verb,    &top_verb,         &cancel_verb,      &signal_verb,
+    &pause_verb,  &resume_verb,     &hold_verb,      &release_verb,     &edit_verb,        &retry_verb,
+    &clean_verb,  &queue_list_verb, &queue_set_verb, &queue_reset_verb, &queue_pause_verb, &queue_resume_verb,
+    &reload_verb, &shutdown_verb,   &doctor_verb};
 
 // What the users of other queues are used to typing.
 struct Alias {
@@ -38,11 +38,15 @@ constexpr Flag common_flag_rows[] = {
     {"json", 0, "", "Report in JSON"},
 };
 
+std::string verb_line(const Verb& verb) {
+    return fmt::format("  {:<14}{}\n", verb.name, verb.summary);
+}
+
 std::string general_help() {
     std::string help =
         "A job queue that loses no job and leaves no process behind.\n"
         "Usage: cgjob [VERB] [OPTION...] [OPERAND...]\n\nVerbs:\n";
-    for (const Verb* verb : all_verbs) help += fmt::format("  {:<14}{}\n", verb->name, verb->summary);
+    for (const Verb* verb : all_verbs) help += verb_line(*verb);
     help += "\nOptions of every verb:\n";
     for (const Flag& flag : common_flag_rows) help += fmt::format("  --{:<12}{}\n", flag.name, flag.help);
     return help +
@@ -51,6 +55,23 @@ std::string general_help() {
            "Without a verb, cgjob lists. An ID may also be a range such as 3-9, or \"last\".\n"
            "add, status, kill, rm and follow stand for submit, list, cancel, clean and log -f.\n"
            "cgjob's own errors exit with 125.\n";
+}
+
+// After the help of a verb such as "queue list", which is also what "queue --help" prints.
+void print_related_verbs(const Verb& verb) {
+    const std::string_view group = verb.name.substr(0, verb.name.find(' ') + 1);
+    if (group.empty()) return;
+    std::string text = "\nRelated verbs:\n";
+    for (const Verb* other : all_verbs) {
+        if (other != &verb && other->name.starts_with(group)) text += verb_line(*other);
+    }
+    print(text);
+}
+
+int run_verb_with(const Verb& verb, std::span<const std::string> words) {
+    if (const auto invocation = parse_arguments(verb, words)) return verb.run(*invocation);
+    print_related_verbs(verb);
+    return 0;
 }
 
 }  // namespace
@@ -89,6 +110,10 @@ const Verb& take_verb(std::vector<std::string>& words, std::vector<std::string>:
         if (verb->name == name) return *verb;
         known.push_back(group != all_verbs.end() ? verb->name : verb->name.substr(0, verb->name.find(' ')));
     }
+    if (group == all_verbs.end()) {
+        for (const Alias& alias : aliases) known.push_back(alias.name);
+        known.emplace_back("help");
+    }
     const std::string hint = suggestion(name, known);
     fail(Errc::invalid_argument, "unknown verb \"{:.80}\"{}", name,
          hint.empty() ? "; see cgjob --help" : hint);
@@ -112,13 +137,10 @@ int run_command_line(std::vector<std::string> words) {
             print(general_help());
             return 0;
         }
-        const Verb& subject = take_verb(words, first);
-        parse_arguments(subject, std::array{std::string("--help")});
-        return 0;
+        return run_verb_with(take_verb(words, first), std::array{std::string("--help")});
     }
     const Verb& verb = take_verb(words, first);
-    const auto invocation = parse_arguments(verb, words);
-    return invocation ? verb.run(*invocation) : 0;
+    return run_verb_with(verb, words);
 }
 
 }  // namespace cgjob::cli

@@ -3,6 +3,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "cgjob/sys/fd.hpp"
 #include "cgjob/sys/text.hpp"
 
@@ -47,6 +49,16 @@ std::optional<TerminalSize> terminal_size(Stream stream) {
     if (ioctl(fd_of(stream), TIOCGWINSZ, &size) < 0) return std::nullopt;
     // A serial line, or a terminal that was just made, has no size.
     return TerminalSize{size.ws_col != 0 ? size.ws_col : 80U, size.ws_row != 0 ? size.ws_row : 24U};
+}
+
+bool is_smart_terminal(Stream stream) {
+    const char* kind = std::getenv("TERM");
+    return terminal_size(stream) && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+bool wants_colour() {
+    const char* refusal = std::getenv("NO_COLOR");
+    return (refusal == nullptr || *refusal == '\0') && is_smart_terminal(Stream::out);
 }
 
 }  // namespace cgjob::cli

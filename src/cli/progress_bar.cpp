@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "cgjob/cli/console.hpp"
 #include "cgjob/cli/interrupts.hpp"
@@ -21,11 +20,6 @@ constexpr Duration pipe_lag = 200ms;
 constexpr std::size_t widest_gauge = 30;
 constexpr std::size_t narrowest_gauge = 5;
 
-bool stderr_can_redraw() {
-    const char* kind = std::getenv("TERM");
-    return terminal_size(Stream::err) && (kind == nullptr || std::string_view(kind) != "dumb");
-}
-
 // There the bar would be drawn over the shell's prompt.
 bool in_background() {
     const pid_t foreground = tcgetpgrp(STDERR_FILENO);
@@ -38,7 +32,7 @@ ProgressBar::ProgressBar(std::uint64_t batch, const Watcher& watcher, OutputSink
     : batch_(batch),
       watcher_(watcher),
       sink_(std::move(sink)),
-      enabled_(stderr_can_redraw()),
+      enabled_(is_smart_terminal(Stream::err)),
       destination_(find_destination()),
       unfinished_at_first_(watcher.unfinished().size()),
       began_(sys::mono_now()) {}
@@ -83,7 +77,7 @@ std::string ProgressBar::line(std::size_t columns, MonoTime now) const {
     const std::size_t room = columns - 1;
     const std::size_t gauge = std::min(widest_gauge, room - std::min(room, label.size() + text.size() + 3));
     if (gauge < narrowest_gauge) return text.substr(0, room);
-    return fmt::format("{}[{:<{}}] {}", label, std::string(gauge * (total - left) / total, '#'), gauge, text);
+    return fmt::format("{}{} {}", label, gauge_of(total - left, total, gauge), text);
 }
 
 std::optional<MonoTime> ProgressBar::draw() {

@@ -2,6 +2,7 @@
 
 #include "cgjob/cli/client.hpp"
 #include "cgjob/cli/console.hpp"
+#include "cgjob/cli/job_cells.hpp"
 #include "cgjob/cli/json.hpp"
 #include "cgjob/cli/state_change.hpp"
 #include "cgjob/cli/table.hpp"
@@ -14,8 +15,12 @@ namespace {
 
 constexpr TableFlags queue_flags{"Queue settings", rows_of<queue_options>, add_to<queue_options>};
 
-constexpr Column queue_columns[] = {{"QUEUE", false, 0.25}, {"SLOTS", true}, {"RUNNING", true},
-                                    {"QUEUED", true},       {"STATE"},       {"SETTINGS", false, 0.3}};
+constexpr Column queue_columns[] = {{.heading = "QUEUE", .least = 12},
+                                    {"SLOTS", true},
+                                    {"RUNNING", true},
+                                    {"QUEUED", true},
+                                    {"STATE"},
+                                    {.heading = "SETTINGS", .least = 12, .dispensable = 1}};
 
 constexpr Flag queue_pause_flags[] = {{"freeze", 0, "", "Pause its running jobs too"}};
 
@@ -37,12 +42,15 @@ int list_queues(const Invocation& invocation) {
         print(queues_json(queues) + '\n');
         return 0;
     }
-    std::vector<Table::Row> rows;
+    std::vector<Row> rows;
     rows.reserve(queues.size());
     for (const QueueLoad& queue : queues) {
-        rows.push_back({queue.name, fmt::to_string(queue.slots), fmt::to_string(queue.running),
-                        fmt::to_string(queue.queued), queue.paused ? "paused" : "active",
-                        queue.settings.empty() ? "-" : fmt::format("{}", fmt::join(queue.settings, ", "))});
+        rows.push_back({text_cell(queue.name),
+                        {fmt::to_string(queue.slots)},
+                        {fmt::to_string(queue.running)},
+                        {fmt::to_string(queue.queued)},
+                        queue.paused ? Span{"paused", Tone::wary} : Span{"active"},
+                        text_cell(fmt::format("{}", fmt::join(queue.settings, ", ")))});
     }
     Table(queue_columns).print_rows(rows);
     return 0;

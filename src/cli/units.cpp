@@ -11,10 +11,6 @@
 namespace cgjob::cli {
 namespace {
 
-constexpr sys::Endpoint daemon_unit_object{sys::service_manager.service,
-                                           "/org/freedesktop/systemd1/unit/cgjob_2eservice",
-                                           "org.freedesktop.systemd1.Unit"};
-
 template <class T>
 T unit_property(sys::Bus& bus, const char* name) {
     return sys::read_property<T>(bus.call(sys::property_query(bus, daemon_unit_object, name)));
@@ -45,12 +41,11 @@ void enable_first_time(sys::Bus& bus) {
     }
 }
 
-void warn_unless_lingering() {
-    if (access(fmt::format("/var/lib/systemd/linger/{}", g_get_user_name()).c_str(), F_OK) == 0) return;
-    warn("logging out will stop your jobs; to keep them running, run: loginctl enable-linger");
-}
-
 }  // namespace
+
+bool user_lingers() {
+    return access(fmt::format("/var/lib/systemd/linger/{}", g_get_user_name()).c_str(), F_OK) == 0;
+}
 
 Presence unit_presence(sys::Bus& bus) {
     // The job is read first: in the other order, a whole start could pass unseen between the two.
@@ -76,7 +71,8 @@ void start_user_unit(sys::Bus& bus) {
         }
     }
     enable_first_time(bus);
-    warn_unless_lingering();
+    if (!user_lingers())
+        warn("logging out will stop your jobs; to keep them running, run: loginctl enable-linger");
 }
 
 void stop_unit(sys::Bus& bus, const std::string& unit) {

@@ -10,13 +10,21 @@
 namespace cgjob::cli {
 namespace {
 
+// In the program's place, a shell would take these for its own.
+constexpr std::array shell_keywords =
+    std::to_array<std::string_view>({"case", "coproc", "do", "done", "elif", "else", "esac", "fi", "for",
+                                     "function", "if", "in", "select", "then", "time", "until", "while"});
+
 std::string quoted_word(const std::string& word, bool is_program) {
     // In the program's place, a bare A=b would be an assignment.
     const std::string_view plain_marks = is_program ? "_-+./:,@" : "_-+./:,@%=";
     const auto is_plain = [&](char byte) {
         return g_ascii_isalnum(byte) || plain_marks.find(byte) != std::string_view::npos;
     };
-    if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+    // zsh expands =name.
+    const bool special =
+        word.empty() || word.starts_with('=') || (is_program && std::ranges::count(shell_keywords, word) > 0);
+    if (!special && std::ranges::all_of(word, is_plain)) return word;
     if (sys::printable(word) == word) {
         g_autofree char* quoted = g_shell_quote(word.c_str());
         return quoted;
@@ -35,10 +43,14 @@ std::tm local_calendar(WallTime time) {
 
 }  // namespace
 
+std::string quoted_argument(const std::string& word) {
+    return quoted_word(word, false);
+}
+
 std::string quoted_command(std::span<const std::string> words) {
     std::string line;
     for (const auto& word : words)
-        line += line.empty() ? quoted_word(word, true) : ' ' + quoted_word(word, false);
+        line += line.empty() ? quoted_word(word, true) : ' ' + quoted_argument(word);
     return line;
 }
 
@@ -63,7 +75,16 @@ std::string human_duration(Duration duration) {
 
 std::string human_size(std::uint64_t bytes) {
     g_autofree char* text = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
-    return text;
+    // GLib's no-break space would defeat grep and awk.
+    constexpr std::string_view no_break = "\u00a0";
+    std::string size = text;
+    if (const auto at = size.find(no_break); at != std::string::npos) size.replace(at, no_break.size(), " ");
+    return size;
+}
+
+std::string gauge_of(std::uint64_t part, std::uint64_t whole, std::size_t width) {
+    const std::uint64_t filled = whole == 0 ? 0 : width * std::min(part, whole) / whole;
+    return fmt::format("[{:<{}}]", std::string(filled, '#'), width);
 }
 
 std::string job_count(std::uint64_t count) {

@@ -21,7 +21,7 @@ TEST_P(Resources, AShareComesFromTheLeastLoadedItemAndShowSaysWhoIsInTheWay) {
     const Id blocked = take("gpu");
     restart();
     EXPECT_EQ(waits(blocked, "resources"), "needs gpu=1; held by jobs 1, 2, 3 and 4");
-    EXPECT_THAT(must({"show", str(blocked)}), ContainsRegex("waiting for +needs gpu=1; held by jobs 1"));
+    EXPECT_THAT(must({"show", str(blocked)}), ContainsRegex("reason +needs gpu=1; held by jobs 1"));
     EXPECT_THAT(must({"show", "2"}), ContainsRegex("resources +gpu:1"));
     must({"cancel", "2"});
     EXPECT_EQ(holdings(blocked), Json({"gpu:1"}));

@@ -33,5 +33,9 @@ struct TerminalSize {
 
 // None unless the stream is a terminal.
 std::optional<TerminalSize> terminal_size(Stream stream = Stream::out);
+// Whether it is one that can do more than print lines.
+bool is_smart_terminal(Stream stream);
+// On stdout.
+bool wants_colour();
 
 }  // namespace cgjob::cli

@@ -1,32 +1,27 @@
 #pragma once
 
 #include <span>
-#include <string>
-#include <vector>
+
+#include "cgjob/cli/columns.hpp"
 
 namespace cgjob::cli {
 
-struct Column {
-    const char* heading;
-    bool numeric = false;
-    // If not 0, the column is cut to fit a terminal, at first to no less than this share of its width.
-    double share = 0;
-};
-
-// Aligned columns on stdout. Nothing is cut unless that is a terminal.
+// Aligned columns on stdout. Nothing is cut or left out unless that is a terminal.
 class Table {
 public:
-    using Row = std::vector<std::string>;
+    explicit Table(std::span<const Column> columns);
 
-    explicit Table(std::span<const Column> columns) : columns_(columns), widest_(columns.size()) {}
-
-    // A long table is printed in parts: the headings come once, and a column does not get narrower.
+    // A long table is printed in parts. On a terminal the headings come again if the columns have moved.
     void print_rows(std::span<const Row> rows);
 
 private:
-    std::span<const Column> columns_;
-    Row widest_;  // each column's longest cell so far
+    Layout layout_;
     bool begun_ = false;
 };
+
+// A label and its value on stdout, in colour if that is wanted. On a terminal, prose is wrapped in line
+// with its beginning, where text that may be pasted is left in one piece.
+enum class Flow { prose, verbatim };
+void print_labelled(Line label, const Span& value, Flow flow);
 
 }  // namespace cgjob::cli

@@ -83,6 +83,6 @@ struct Verb {
 extern const Verb submit_verb, run_verb, map_verb, list_verb, show_verb, log_verb, wait_verb, cancel_verb,
     apply_verb, signal_verb, pause_verb, resume_verb, hold_verb, release_verb, edit_verb, retry_verb,
     events_verb, clean_verb, queue_list_verb, queue_set_verb, queue_reset_verb, queue_pause_verb,
-    queue_resume_verb, reload_verb, shutdown_verb;
+    queue_resume_verb, reload_verb, shutdown_verb, top_verb, doctor_verb;
 
 }  // namespace cgjob::cli

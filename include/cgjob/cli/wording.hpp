@@ -12,6 +12,7 @@ namespace cgjob::cli {
 
 // On one harmless line that a shell reads back as the same words.
 std::string quoted_command(std::span<const std::string> words);
+std::string quoted_argument(const std::string& word);
 
 // "2027-03-01 14:05:09", in the local zone.
 std::string local_time(WallTime time);
@@ -19,7 +20,10 @@ std::string local_time(WallTime time);
 std::string brief_time(WallTime time, WallTime now);
 // "250ms", "4.2s", "3min 20s", "2d 5h".
 std::string human_duration(Duration duration);
+// "1.5 GiB".
 std::string human_size(std::uint64_t bytes);
+// "[###   ]", with this width between the brackets.
+std::string gauge_of(std::uint64_t part, std::uint64_t whole, std::size_t width);
 
 // "1 job", "2 jobs".
 std::string job_count(std::uint64_t count);
