@@ -12,15 +12,25 @@ void Lanes::erase(IdRange ids, const Ticket& ticket) {
     change(ticket, [&](IdSet& ready) { ready.erase(ids); });
 }
 
-void Lanes::change(const Ticket& ticket, const std::function<void(IdSet&)>& how) {
+std::pair<Lanes::GroupKey, Lanes::LaneKey> Lanes::keys_of(const Ticket& ticket) {
     const bool capped = ticket.batch && ticket.batch->slots > 0;
     std::vector<std::string> names;
     names.reserve(ticket.demand.size());
     for (const Need& need : ticket.demand) names.push_back(need.resource);
-    const auto group =
-        groups_.try_emplace({ticket.queue, std::move(names), capped, ticket.is_on_idle, ticket.uid}).first;
+    return {{ticket.queue, std::move(names), capped, ticket.is_on_idle, ticket.uid},
+            {ticket.demand, capped ? ticket.batch->ids.first : JobId{}}};
+}
+
+const IdSet& Lanes::peers_of(const Ticket& ready) const {
+    const auto [group, lane] = keys_of(ready);
+    return groups_.at(group).lanes.at(lane).at(ready.priority);
+}
+
+void Lanes::change(const Ticket& ticket, const std::function<void(IdSet&)>& how) {
+    auto [group_key, lane_key] = keys_of(ticket);
+    const auto group = groups_.try_emplace(std::move(group_key)).first;
     auto& [lanes, heads] = group->second;
-    const auto entry = lanes.try_emplace({ticket.demand, capped ? ticket.batch->ids.first : JobId{}}).first;
+    const auto entry = lanes.try_emplace(std::move(lane_key)).first;
     Lane& lane = entry->second;
     const auto head = [&] { return Rank{lane.begin()->first, lane.begin()->second.front().id}; };
 

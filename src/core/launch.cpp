@@ -72,7 +72,8 @@ Launch plan_launch(AttemptId id, std::string argv, const JobOptions& options, st
             .limits = options.limits,
             .scope = options.scope,
             .sd_notify = options.sd_notify,
-            .log_max = options.log_max};
+            .log_max = options.log_max,
+.queue = options.queue};
 }
 
 }  // namespace cgjob

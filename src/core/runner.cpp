@@ -14,7 +14,7 @@ Explanation Runner::explain(JobId job) const {
 }
 
 bool Runner::has_work(MonoTime now) const {
-    if (!active_.empty()) return true;
+    if (!active_.empty() || has_offers()) return true;
     return lifecycle_->may_start_jobs(now) &&
            (scheduler_.has_startable_job() || scheduler_.room().has_job_due_soon());
 }
@@ -61,11 +61,13 @@ void Runner::on(const event::DiskLow& disk, Now, Effects&) {
     disk_low_ = disk.low;
 }
 
-void Runner::on(const event::KeeperGone&, Now, Effects&) {
+void Runner::on(const event::KeeperGone& gone, Now, Effects& effects) {
+    if (keeper_ && gone.heard_out) relay_.clear(scheduler_, effects);
     keeper_.reset();
 }
 
-void Runner::on(const event::Closing& closing, Now, Effects& effects) {
+void Runner::on(const event::Closing& closing, Now now, Effects& effects) {
+    on(event::Recall{}, now, effects);
     lifecycle_->close(closing.mode, closing.deadline);
     if (const auto* stop = lifecycle_->closing()) order(order::Close{stop->deadline}, effects);
     // A drain has no timeout to end a paused job.
@@ -79,19 +81,25 @@ void Runner::on(const event::Closing& closing, Now, Effects& effects) {
 void Runner::on(const event::TurnEnded&, Now now, Effects& effects) {
     scheduler_.room().advance(now.wall);
     report_idle_queues(effects);
-    if (!keeper_ || disk_low_ || !lifecycle_->may_start_jobs(now.mono)) return;
-    while (auto next = scheduler_.take_next()) {
-        const AttemptId id{next->id, ++next->ticket.attempts};
-        effects.changes.emplace_back(change::Assigned{id, *keeper_, next->holdings});
-        active_.emplace(id.job, ActiveAttempt{.ticket = std::move(next->ticket),
-                                              .keeper = *keeper_,
-                                              .holdings = std::move(next->holdings)});
-        order(order::Start{id}, effects);
+    if (keeper_ && !disk_low_ && lifecycle_->may_start_jobs(now.mono)) {
+        while (auto next = scheduler_.take_next())
+            order(order::Start{assign(std::move(*next), *keeper_, effects)}, effects);
     }
+    make_offers(now, effects);
+}
+
+AttemptId Runner::assign(Scheduler::Placement placement, KeeperId keeper, Effects& effects) {
+    const AttemptId id{placement.id, ++placement.ticket.attempts};
+    effects.changes.emplace_back(change::Assigned{id, keeper, placement.holdings});
+    active_.emplace(id.job, ActiveAttempt{.ticket = std::move(placement.ticket),
+                                          .keeper = keeper,
+                                          .holdings = std::move(placement.holdings)});
+    return id;
 }
 
 void Runner::on(const report::Greeting& greeting, Now now, Effects& effects) {
     keeper_ = greeting.keeper;
+    settle_offers(greeting, effects);
     if (const auto* stop = lifecycle_->closing()) order(order::Close{stop->deadline}, effects);
     const std::set<AttemptId> known(greeting.attempts.begin(), greeting.attempts.end());
     for (const AttemptId id : known) {
@@ -145,9 +153,12 @@ void Runner::on(const report::Signalled& signalled, Now, Effects& effects) {
     effects.changes.emplace_back(signalled);
 }
 
-void Runner::on(report::Ended& ended, Now, Effects& effects) {
+void Runner::on(report::Ended& ended, Now now, Effects& effects) {
     const AttemptId id = ended.id;
-    if (const auto attempt = find(id); attempt != active_.end()) conclude(attempt, std::move(ended), effects);
+    if (const auto attempt = find(id); attempt != active_.end()) {
+        relay_.job_ended(attempt->second.ticket.queue, now.mono);
+        conclude(attempt, std::move(ended), effects);
+    }
     order(order::Forget{id}, effects);
 }
 

@@ -1,6 +1,20 @@
 #include "cgjob/core/runner.hpp"
 
 namespace cgjob {
+namespace {
+
+// Neighbours that end alike are one change, which the store writes many times as fast.
+void add_finished(change::Finished next, std::vector<Change>& changes) {
+    auto* run = changes.empty() ? nullptr : std::get_if<change::Finished>(&changes.back());
+    if (run != nullptr && AttemptId{run->last.job + run->count, run->last.number} == next.last &&
+        std::tie(run->result, run->at, run->rm, run->detail) == std::tie(next.result, next.at, next.rm, next.detail)) {
+        ++run->count;
+    } else {
+        changes.emplace_back(std::move(next));
+    }
+}
+
+}  // namespace
 
 void Runner::on(const event::TallyRecovered& recovered, Now, Effects&) {
     tallies_[recovered.queue] = recovered.tally;
@@ -35,7 +49,7 @@ void Runner::finish(std::deque<Leaver> leavers, WallTime at, Effects& effects) {
     for (; !leavers.empty(); leavers.pop_front()) {
         const Leaver& leaver = leavers.front();
         const auto& [job, ticket, result, detail] = leaver;
-        effects.changes.emplace_back(change::Finished{{job, ticket.attempts}, result, at, ticket.rm, detail});
+        add_finished({{job, ticket.attempts}, result, at, ticket.rm, detail}, effects.changes);
         if (ticket.stdin_passed) order(order::DropInput{job}, effects);
         doom(scheduler_.room().cause_finished(job, result == Result::success), {job, result}, leavers);
         count_for_queue(leaver, effects);

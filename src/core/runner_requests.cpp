@@ -20,14 +20,18 @@ void Runner::on(event::Depends& depends, Now now, Effects& effects) {
 }
 
 void Runner::on(const event::Cancel& cancel, Now now, Effects& effects) {
-    if (auto ticket = scheduler_.room().withdraw(cancel.job)) {
-        return finish({{cancel.job, std::move(*ticket), Result::cancelled}}, now.wall, effects);
+    // All leave before any has finished, so that they read as cancelled and not as having lost their cause.
+    std::deque<Leaver> leavers;
+    for (auto& [job, ticket] : scheduler_.room().withdraw_all(std::array{cancel.ids}))
+        leavers.push_back({job, std::move(ticket), Result::cancelled});
+    finish(std::move(leavers), now.wall, effects);
+    for (auto attempt = active_.lower_bound(cancel.ids.first);
+         attempt != active_.end() && attempt->first <= cancel.ids.last; ++attempt) {
+        if (attempt->second.cancel >= cancel.request) continue;
+        attempt->second.cancel = cancel.request;
+        effects.changes.emplace_back(change::CancelRequested{attempt->first, cancel.request});
+        order_cancel(attempt, effects);
     }
-    const auto attempt = active_.find(cancel.job);
-    if (attempt == active_.end() || attempt->second.cancel >= cancel.request) return;
-    attempt->second.cancel = cancel.request;
-    effects.changes.emplace_back(change::CancelRequested{cancel.job, cancel.request});
-    order_cancel(attempt, effects);
 }
 
 void Runner::on(const event::Hold& hold, Now, Effects& effects) {

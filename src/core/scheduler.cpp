@@ -45,7 +45,7 @@ void Scheduler::set_users(std::optional<std::uint32_t> most_running, std::set<st
 }
 
 bool Scheduler::user_is_at_limit(const Occupancy& occupancy, std::uint32_t uid) const {
-    return uid != 0 && most_running_ && occupancy.of_user(uid) >= *most_running_;
+    return uid != 0 && most_running_ && occupancy.of_user(uid) + lent_to(uid) >= *most_running_;
 }
 
 bool Scheduler::has_slot(const Occupancy& occupancy, const Ticket& ticket) const {
@@ -65,20 +65,24 @@ std::optional<Scheduler::Placement> Scheduler::take_next() {
         const Ticket& ticket = *room_.jobs().find(head.id);
         const Ledger ledger =
             ticket.demand.empty() ? Ledger() : claims_.binding(occupancy_.ledger(), ticket.uid, head);
-        auto holdings = has_slot(occupancy_, ticket) ? ledger.fit(resources_, ticket.demand) : std::nullopt;
+        auto holdings = !is_lent(ticket.queue) && has_slot(occupancy_, ticket) ? ledger.fit(resources_, ticket.demand) : std::nullopt;
         if (!holdings) {
             if (!ticket.demand.empty()) reconsider_claim(head, ticket, ledger);
             continue;
         }
         claims_.met(ticket.uid, head);
-        turns_.served(ticket);
-        Placement placement{head.id, room_.withdraw(head.id).value(), std::move(*holdings), room_.newest()};
-        // Its dependencies have been met, whatever becomes of them later.
-        placement.ticket.gate.reset();
-        occupy(placement);
-        return placement;
+        return take(head.id, std::move(*holdings));
     }
     return std::nullopt;
+}
+
+Scheduler::Placement Scheduler::take(JobId id, Holdings holdings) {
+    Placement placement{id, room_.withdraw(id).value(), std::move(holdings), room_.newest()};
+    turns_.served(placement.ticket);
+    // Its dependencies have been met, whatever becomes of them later.
+    placement.ticket.gate.reset();
+    occupy(placement);
+    return placement;
 }
 
 void Scheduler::reconsider_claim(Rank head, const Ticket& ticket, const Ledger& ledger) {

@@ -61,6 +61,7 @@ void Daemon::end_turn() {
     }
     connection_.end_turn();
     sweeper_.sweep();
+    if (service_) service_->end_turn();
     engine_.end_turn();
     if (!service_) serve();
     if (sys::Bus* bus = connection_.bus(); bus != nullptr && service_) announcer_.end_turn(*bus);
@@ -72,7 +73,7 @@ void Daemon::serve() {
     const bool starting = engine_.lifecycle().starting();
     if (connection_.bus() == nullptr || (starting && !engine_.keeper().connected())) return;
     try {
-        service_.emplace(*connection_.bus(), instance_, Parts{engine_, config_, watches_, stopper_});
+        service_.emplace(loop_, *connection_.bus(), instance_, Parts{engine_, config_, watches_, stopper_});
     } catch (const Failure& failure) {
         if (starting && connection_.bus() != nullptr) throw;
         return connection_.abandon(failure.what());

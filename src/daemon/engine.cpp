@@ -32,9 +32,10 @@ Engine::Engine(sys::EventLoop& loop, sys::Instance instance, int state_directory
           loop, sys::keeper_directory(instance),
           {.start_keeper = hooks_.start_keeper,
            .received = [this](wire::FromKeeper message) { guarded([&] { receive(std::move(message)); }); },
-           .lost = [this] { step(event::KeeperGone{}); }}),
+           .lost = [this](bool heard_out) { guarded([&] { step(event::KeeperGone{heard_out}); }); }}),
       start_alarm_(loop, [] {}),
       pressure_timer_(loop, [] {}),
+      offer_timer_(loop, [] {}),
       commit_timer_(loop, [this] { commit_due_ = true; }),
       disk_timer_(loop, [this] { guarded([this] { check_disk(); }); }),
       retry_timer_(loop, [this] { retry_store(); }) {
@@ -91,16 +92,12 @@ void Engine::receive(wire::FromKeeper message) {
                               abilities_ = std::move(welcome.abilities);
                               greet(std::move(welcome.greeting));
                           },
-                          [&](report::Frozen& frozen) { step(frozen); },
-                          [&](report::Notice& notice) { step(std::move(notice)); },
-                          [&](report::Started& started) { step(std::move(started)); },
-                          [&](report::Signalled& signalled) { step(signalled); },
-                          [&](report::Ended& ended) { step(std::move(ended)); },
                           [&](wire::OutputGrew grew) {
                               measure_output(grew.job);
                               hooks_.output_grew(grew.job);
                           },
-                          [&](wire::DiskLow) { check_disk(); }},
+                          [&](wire::DiskLow) { check_disk(); },
+ [&](auto& report) { step(std::move(report)); }},
                message);
 }
 
@@ -126,9 +123,14 @@ store::Receipt Engine::submit(store::Submission submission) {
     return store_.add(std::move(submission), sys::wall_now(), stepper());
 }
 
+store::Receipt Engine::publish(store::Draft& draft) {
+    commit_due_ = true;
+    return store_.publish(draft, sys::wall_now(), stepper());
+}
+
 void Engine::take(Change& change, WallTime now) {
     if (const auto* started = std::get_if<report::Started>(&change)) {
-        news_.push_back(started->id);
+        news_.push_back({started->id});
     } else {
         commit_due_ = true;
     }
@@ -139,11 +141,12 @@ void Engine::take(Change& change, WallTime now) {
             report.output_in_file ? output_file_size(output_directory(), report.id) : std::nullopt;
         report.output_in_file = file_size.has_value();
         ended->output_size = file_size.value_or(report.inline_output.size());
-        if (news_.empty() || news_.back() != report.id) news_.push_back(report.id);
+        std::erase_if(news_, [&](const AttemptNews& start) { return start.id == report.id; });
+ news_.push_back({report.id, ended->verdict.result});
         ++attempts_ended_;
     }
     if (const auto* finished = std::get_if<change::Finished>(&change); finished != nullptr && finished->rm) {
-        expendable_.push_back(finished->last.job);
+        for (std::uint64_t index = 0; index < finished->count; ++index) expendable_.push_back(finished->last.job + index);
     }
     queues_changed_ = queues_changed_ || std::holds_alternative<change::QueuePaused>(change);
     store_.apply(change, now);
@@ -157,7 +160,7 @@ void Engine::erase(std::span<const JobId> ids) {
 
 void Engine::end_turn() {
     keeper_.end_turn();
-    if (keeper_.worth_replacing() && runner_.active().empty()) {
+    if (keeper_.worth_replacing() && runner_.active().empty() && !runner_.has_offers()) {
         settle();
         keeper_.replace();
         step(event::KeeperGone{});
@@ -169,6 +172,7 @@ void Engine::end_turn() {
         commit_timer_.start(lazy_commit_delay);
     }
     keeper_.end_turn();
+    rest_while_relaying();
 }
 
 std::optional<Error> Engine::settle() {
@@ -183,8 +187,8 @@ std::optional<Error> Engine::settle() {
     guarded([this] { send_orders(); });
     for (const Completion& complete : completions) complete(nullptr);
     guarded([this] {
-        for (const AttemptId id : std::exchange(news_, {})) {
-            if (instance_ != sys::Instance::standalone) journal_attempt(store_.database(), id);
+        for (const AttemptNews& news : std::exchange(news_, {})) {
+            if (instance_ != sys::Instance::standalone) journal_attempt(store_.database(), news);
         }
     });
     return std::nullopt;

@@ -39,6 +39,12 @@ void Engine::submit_on_idle(const IdleQueue& queue) {
     submit({.groups = {std::move(group)}});
 }
 
+Launch Engine::launch_for(AttemptId id, const Ticket& ticket, const Holdings& holdings) {
+    Launch launch = store_.launch_for(id, resource_variables(runner_.scheduler().resources(), holdings));
+    if (is_shared() && ticket.uid != 0) launch.identity = identity_of(ticket.uid);
+    return launch;
+}
+
 // A job may have ended in the same turn, and with `rm` be gone already.
 void Engine::send_orders() {
     const auto& active = runner_.active();
@@ -47,13 +53,12 @@ void Engine::send_orders() {
             Overloaded{
                 [&](const order::Start& start) {
                     const auto attempt = active.find(start.id.job);
-                    if (attempt == active.end()) return;
-                    const auto& resources = runner_.scheduler().resources();
-                    Launch launch =
-                        store_.launch_for(start.id, resource_variables(resources, attempt->second.holdings));
-                    const std::uint32_t uid = attempt->second.ticket.uid;
-                    if (is_shared() && uid != 0) launch.identity = identity_of(uid);
-                    keeper_.send(std::move(launch));
+                    if (attempt != active.end())
+                        keeper_.send(launch_for(start.id, attempt->second.ticket, attempt->second.holdings));
+                },
+                [&](const order::Offer& offer) {
+                    if (const Ticket* ticket = runner_.scheduler().room().jobs().find(offer.id.job))
+                        keeper_.send(wire::Offer{launch_for(offer.id, *ticket, {}), offer.slots});
                 },
                 [&](const order::Adjust& adjust) {
                     if (!active.contains(adjust.id.job)) return;

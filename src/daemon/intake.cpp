@@ -102,6 +102,7 @@ std::vector<std::string> Intake::resolve_references(const JobReferences& referen
     // Jobs that come later must not slip into a range.
     for (const IdRange range : references.ids)
         ids.insert({std::max(range.first, JobId{1}), std::min(range.last, newest)});
+    for (const IdRange draft : store::drafted_ids(database_)) ids.erase(draft);
     if (references.last) {
         const JobId last =
             store::last_job(database_, engine_.is_shared() ? std::optional(caller_.uid) : std::nullopt);
@@ -143,9 +144,15 @@ std::optional<WallTime> Intake::start_time(const JobOptions& options, const Opti
     return time + (has_delay ? *options.delay : 0s);
 }
 
-std::optional<store::Receipt> Intake::match_key(store::JobGroup& group) {
+std::optional<store::Receipt> Intake::match_key(store::JobGroup& group, std::span<const std::string> argv) {
+    store::CommandDigest command;
+    command.add(argv);
+    return match_key(group, command);
+}
+
+std::optional<store::Receipt> Intake::match_key(store::JobGroup& group, const store::CommandDigest& commands) {
     if (group.options.key.empty()) return std::nullopt;
-    group.spec.command_digest = store::digest_commands(group.commands);
+    group.spec.command_digest = commands.text();
     const auto keyed = store::find_keyed(database_, uid_, group.options.key);
     if (keyed && keyed->command_digest != group.spec.command_digest) {
         fail(Errc::key_conflict,
@@ -172,10 +179,14 @@ void Intake::check_singleton(const JobOptions& options) {
     }
 }
 
-void Intake::admit(const JobOptions& options) {
+void Intake::require_admission(const JobOptions& options) {
     if (engine_.fault()) throw Failure(*engine_.fault());
     engine_.check_disk();
     must(engine_.runner().admit(options.queue));
+}
+
+void Intake::admit(const JobOptions& options) {
+    require_admission(options);
     check_runnable(options);
     check_singleton(options);
 }

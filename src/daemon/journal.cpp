@@ -4,10 +4,10 @@
 
 namespace cgjob::daemon {
 
-void journal_attempt(store::Database& database, AttemptId id) {
-    const auto [in_batch, result] = store::read_outcome(database, id);
+void journal_attempt(store::Database& database, const AttemptNews& news) {
+    const auto [id, result] = news;
     const bool went_wrong = result && result != Result::success;
-    if (in_batch && !went_wrong) return;
+    if (!went_wrong && !store::stands_alone(database, id.job)) return;
     const std::string job = fmt::format("CGJOB_ID={}", id.job);
     const std::string attempt = fmt::format("CGJOB_ATTEMPT={}", id.number);
     if (!result) return sys::log_entry(LOG_INFO, fmt::format("job {} started", id.job), {job, attempt});

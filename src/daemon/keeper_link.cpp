@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cgjob/sys/clock.hpp"
 #include "cgjob/sys/instance.hpp"
 #include "cgjob/sys/log.hpp"
 #include "cgjob/sys/socket.hpp"
@@ -20,7 +21,8 @@ KeeperLink::KeeperLink(sys::EventLoop& loop, std::string folder, Handlers handle
     : loop_(loop),
       folder_(std::move(folder)),
       handlers_(std::move(handlers)),
-      retry_timer_(loop, [this] { connect(); }) {
+      retry_timer_(loop, [this] { connect(); }),
+ nap_timer_(loop, [this] { if (channel_) channel_->set_listening(true); }) {
     resume();
 }
 
@@ -77,13 +79,33 @@ void KeeperLink::end_turn() {
     channel_->flush();
     if (leaving_ && channel_->flushed()) channel_->close();
     if (channel_->is_open()) return;
+    const bool heard_out = channel_->heard_out();
     channel_.reset();
     if (std::exchange(welcomed_, false)) {
         sys::log(LOG_WARNING, "the keeper is gone; starting another");
-        handlers_.lost();
+        handlers_.lost(heard_out);
     }
     if (std::exchange(leaving_, false)) await_exit();
     if (wanted_) resume();
+}
+
+void KeeperLink::ignore_for(Duration time) {
+    if (!connected()) return;
+    channel_->set_listening(false);
+    nap_timer_.start(time);
+}
+
+void KeeperLink::catch_up() {
+    if (!channel_ || !nap_timer_.armed()) return;
+    nap_timer_.set(std::nullopt);
+    channel_->set_listening(true);
+    channel_->receive_within(0s);
+}
+
+void KeeperLink::listen_until(const std::function<bool()>& done, Duration time) {
+    const MonoTime deadline = sys::mono_now() + time;
+    for (; connected() && !done() && time > 0s; time = deadline - sys::mono_now()) channel_->receive_within(time);
+    end_turn();
 }
 
 void KeeperLink::suspend() {

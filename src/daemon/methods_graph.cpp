@@ -85,7 +85,7 @@ store::Submission plan_graph(Call& call, const std::vector<GraphJob>& jobs, cons
                 fail(Errc::key_conflict, "another job of the graph has the key \"{:.80}\"; give each its own",
                      group.options.key);
             }
-            const auto keyed = intake.match_key(group);
+            const auto keyed = intake.match_key(group, job.argv);
             submission.graph_ids[index] =
                 keyed ? keyed->first : call.engine.store().next_job() + submission.groups.size();
             intake.name_job(job.name, submission.graph_ids[index]);

@@ -11,6 +11,9 @@
 namespace cgjob::daemon {
 namespace {
 
+// Bounds the memory that cancelling a long queue takes.
+constexpr std::uint64_t most_cancelled_at_once = 4096;
+
 // Says why a job cannot be acted on, or nothing if it can.
 using Objection = std::function<std::string(const store::JobSummary&)>;
 
@@ -68,6 +71,7 @@ void signal_jobs(Call& call) {
 }
 
 void hold_jobs(Call& call, bool held) {
+    call.engine.recall_offers();
     const auto ids =
         actionable_jobs(call, read_selector(call), [&](const store::JobSummary& job) -> std::string {
             if (call.engine.runner().scheduler().room().jobs().contains(job.id)) return "";
@@ -78,18 +82,22 @@ void hold_jobs(Call& call, bool held) {
     call.reply.write(std::uint64_t{ids.size()});
 }
 
-std::uint64_t cancel_selected(Call& call, const Selector& selector, CancelRequest request) {
+std::uint64_t cancel_selected(Call& call, Selector selector, CancelRequest request) {
     store::require_named_jobs(call.database(), selector);
-    std::vector<JobId> unfinished;
+    call.engine.recall_offers();
+    if (selector.states.empty())
+        selector.states = {JobState::queued, JobState::running, JobState::paused, JobState::stopping};
+    std::vector<IdRange> runs;
+    std::uint64_t count = 0;
     store::select_jobs(call.database(), selector, {}, [&](const store::JobSummary& job) {
-        if (job.state != JobState::finished) unfinished.push_back(job.id);
+        if (job.state == JobState::finished) return true;
+        if (++count % most_cancelled_at_once == 1 || runs.back().last + 1 != job.id) runs.push_back({job.id, job.id});
+        runs.back().last = job.id;
         return true;
     });
     // Dependants first, so that they read as cancelled and not as having lost their cause.
-    std::for_each(unfinished.rbegin(), unfinished.rend(), [&](JobId id) {
-        call.engine.step(event::Cancel{id, request});
-    });
-    return unfinished.size();
+    std::for_each(runs.rbegin(), runs.rend(), [&](IdRange ids) { call.engine.step(event::Cancel{ids, request}); });
+    return count;
 }
 
 void cancel_job(Call& call) {
@@ -115,6 +123,7 @@ std::string objection_to_retry(store::Store& store, const store::JobSummary& job
 
 void retry_jobs(Call& call) {
     Engine& engine = call.engine;
+    engine.recall_offers();
     IdSet ids;
     const auto objection = [&](const store::JobSummary& job) {
         return objection_to_retry(engine.store(), job);
@@ -141,8 +150,10 @@ void edit_job(Call& call) {
     const auto id = call.request.read<JobId>();
     call.require(Right::own, id);
     const OptionTexts given = api::read_options(call.request, job_options());
+    engine.recall_offers();
     const auto earlier = engine.store().spec_of(id);
     const bool active = engine.runner().active().contains(id);
+    if (store::is_drafted(call.database(), id)) store::no_such_job(id);
     if (!active && !engine.runner().scheduler().room().jobs().contains(id)) {
         fail(Errc::wrong_state, "job {} is finished; `cgjob retry` queues it again", id);
     }
@@ -167,10 +178,7 @@ void edit_job(Call& call) {
     }
     if (options.singleton != earlier->options.singleton) intake.check_singleton(options);
     if (options.key != earlier->options.key) {
-        group.commands = [&](const auto& add) {
-            add(store::read_job(call.database(), id).value().argv.words);
-        };
-        if (const auto keyed = intake.match_key(group))
+        if (const auto keyed = intake.match_key(group, store::read_job(call.database(), id).value().argv.words))
             fail(Errc::key_conflict, "job {} has that key", keyed->first);
     }
     const store::Amendment amendment{

@@ -1,68 +1,40 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cgjob/api/names.hpp"
 #include "cgjob/api/options.hpp"
 #include "cgjob/api/records.hpp"
 #include "cgjob/core/capacity.hpp"
 #include "cgjob/core/command_template.hpp"
 #include "cgjob/core/packed.hpp"
-#include "cgjob/daemon/intake.hpp"
-#include "cgjob/daemon/submit_options.hpp"
+#include "cgjob/daemon/filing.hpp"
 
 namespace cgjob::daemon {
 namespace {
 
 using Words = std::vector<std::string>;
-// A map's commands depend on whether they run under a shell.
-using MakeCommands = std::function<store::Commands(const JobOptions&)>;
 
-store::Receipt store_jobs(Call& call, SubmitOptions& options, bool is_batch,
-                          const MakeCommands& make_commands) {
-    Engine& engine = call.engine;
-    Intake intake(engine, call.caller);
-    store::Submission submission = intake.new_submission(is_batch, options.token);
-    store::JobGroup& group = submission.groups.emplace_back(intake.prepare_new(options.texts));
-    group.commands = make_commands(group.options);
-    if (auto keyed = intake.match_key(group)) return *keyed;
-    intake.admit(group.options);
-    if (options.input) {
-        if (is_batch || !group.options.stdin_path.empty()) {
-            fail(Errc::invalid_argument, "{}: is only for a single job without `stdin`", api::stdin_fd_key);
-        }
-        if (group.options.retries > 0 && lseek(options.input.get(), 0, SEEK_CUR) < 0) {
-            fail(Errc::invalid_argument,
-                 "a retry could not read the piped standard input again; give a file, or </dev/null, or "
-                 "--retries 0");
-        }
-        must(capacity::check(engine.runner().scheduler().room().of_user(call.caller.uid).passed_inputs + 1,
-                             capacity::passed_inputs_a_user,
-                             "queued jobs with a passed standard input for each user"));
-        engine.require_keeper();
-        group.spec.stdin_passed = true;
+void submit(Call& call, bool is_batch, bool is_large, Filing::MakeSlices make_slices) {
+    auto filing = std::make_shared<Filing>(read_submit_options(call), is_batch, std::move(make_slices));
+    if (is_large) {
+        call.rest = [filing](Call& later) { return filing->step(later); };
+        return;
     }
-    auto receipt = engine.submit(std::move(submission));
-    if (options.input) engine.keeper().send(wire::HoldInput{receipt.first}, std::move(options.input));
-    return receipt;
-}
-
-void submit(Call& call, bool is_batch, const MakeCommands& make_commands) {
-    SubmitOptions options = read_submit_options(call);
-    auto receipt = earlier_receipt(call, options);
-    if (!receipt) receipt = store_jobs(call, options, is_batch, make_commands);
-    if (options.watch && receipt->count > 0) call.watch(std::array{receipt->ids()});
-    if (is_batch) {
-        call.reply.write(receipt->batch.value_or(0), receipt->first, receipt->count);
-    } else {
-        call.reply.write(receipt->first);
+    while (!filing->step(call)) {
     }
 }
 
-void submit_listed(Call& call, bool is_batch, const std::vector<Words>& commands) {
-    submit(call, is_batch, [&](const JobOptions&) {
-        return [&](const auto& add) {
-            for (const Words& argv : commands) add(argv);
-        };
+void submit_listed(Call& call, bool is_batch, std::vector<Words> listed) {
+    const auto commands = std::make_shared<const std::vector<Words>>(std::move(listed));
+    submit(call, is_batch, commands->size() > Filing::slice_jobs, [commands](const JobOptions&) {
+        std::vector<store::Commands> slices;
+        for (std::span<const Words> left = *commands; slices.empty() || !left.empty();) {
+            const auto slice = left.first(std::min(left.size(), Filing::slice_jobs));
+            slices.emplace_back([slice](const auto& add) {
+                for (const Words& argv : slice) add(argv);
+            });
+            left = left.subspan(slice.size());
+        }
+        return slices;
     });
 }
 
@@ -80,29 +52,34 @@ std::string read_map_inputs(const sys::Fd& file) {
     return inputs;
 }
 
-// The store would find out only after writing gigabytes.
-void check_batch_size(const store::Commands& commands) {
-    std::uint64_t bytes = 0;
-    commands([&](std::span<const std::string> argv) {
-        for (const auto& word : argv) bytes += word.size() + 1;
-        must(capacity::check(bytes, capacity::batch_command_bytes, "bytes of commands in a batch"));
-    });
+std::vector<store::Commands> slice_map(const Words& words, std::string_view inputs, bool shell) {
+    const auto command = std::make_shared<const CommandTemplate>(words, shell);
+    const std::size_t command_bytes = pack(words).size();
+    std::vector<store::Commands> slices;
+    for (std::uint64_t count = 0; slices.empty() || !inputs.empty();) {
+        const std::uint64_t earlier = count;
+        std::size_t size = 0;
+        for (; size < inputs.size() && count - earlier < Filing::slice_jobs &&
+               size + (count - earlier) * command_bytes < Filing::slice_bytes;
+             ++count)
+            size = std::min(inputs.find('\0', size), inputs.size() - 1) + 1;
+        must(capacity::check(count, capacity::batch_jobs, "jobs in a batch"));
+        slices.emplace_back([command, earlier, slice = inputs.substr(0, size)](const auto& add) {
+            std::uint64_t number = earlier;
+            for_each_packed(slice, [&](std::string_view input) { add(command->expand(input, ++number)); });
+        });
+        inputs.remove_prefix(size);
+    }
+    return slices;
 }
 
 void submit_map(Call& call) {
     const Words words = api::read_byte_words(call.request);
     must(check_command(words));
-    const std::string inputs = read_map_inputs(call.request.read<sys::Fd>());
-    must(capacity::check(std::count(inputs.begin(), inputs.end(), '\0'), capacity::batch_jobs,
-                         "jobs in a batch"));
-    submit(call, true, [&](const JobOptions& options) {
-        store::Commands commands = [&, command = CommandTemplate(words, options.shell)](const auto& add) {
-            std::uint64_t number = 0;
-            for_each_packed(inputs, [&](std::string_view input) { add(command.expand(input, ++number)); });
-        };
-        check_batch_size(commands);
-        return commands;
-    });
+    const auto inputs = std::make_shared<const std::string>(read_map_inputs(call.request.read<sys::Fd>()));
+    const bool is_large = slice_map(words, *inputs, false).size() > 1;
+    submit(call, true, is_large,
+           [words, inputs](const JobOptions& options) { return slice_map(words, *inputs, options.shell); });
 }
 
 constexpr Method submit_method_rows[] = {

@@ -9,6 +9,9 @@
 namespace cgjob::daemon {
 namespace {
 
+// Each holds a message of up to 32 MiB.
+constexpr std::size_t most_postponed_calls = 64;
+
 // A refusal is the caller's to hear. A damaged store ends the daemon.
 std::optional<Error> refusal_of(Engine& engine, const std::function<void()>& work) {
     try {
@@ -27,8 +30,8 @@ void send_error(const sys::Message& request, const Error& error) {
 
 }  // namespace
 
-Service::Service(sys::Bus& bus, sys::Instance instance, Parts parts)
-    : bus_(bus), parts_(parts), gate_(instance), job_properties_(api::job_properties()) {
+Service::Service(sys::EventLoop& loop, sys::Bus& bus, sys::Instance instance, Parts parts)
+    : bus_(bus), parts_(parts), gate_(instance), job_properties_(api::job_properties()), step_timer_(loop, [] {}) {
     add_manager();
     add_jobs();
     const int status = sd_bus_request_name(bus.get(), api::manager.service, 0);
@@ -105,6 +108,7 @@ void Service::add_jobs() {
 
 void Service::answer(const sys::Message& request) {
     Engine& engine = parts_.engine;
+    engine.keeper().catch_up();
     const std::int64_t changes_before = engine.store().database().changes();
     Call call{parts_, bus_, request};
     const auto refusal = refusal_of(engine, [&] {
@@ -115,8 +119,43 @@ void Service::answer(const sys::Message& request) {
         method.run(call);
     });
     if (refusal) return send_error(request, *refusal);
-    const bool wrote = engine.store().database().changes() != changes_before;
-    engine.after_commit([request, reply = call.reply, wrote](const Error* failure) {
+    if (call.rest) return postpone(std::move(call));
+    reply_after_commit(call, engine.store().database().changes() != changes_before);
+}
+
+void Service::postpone(Call call) {
+    if (!long_call_) {
+        long_call_ = std::make_shared<Call>(std::move(call));
+    } else if (postponed_.size() < most_postponed_calls) {
+        postponed_.push_back(call.request);
+    } else {
+        send_error(call.request, {Errc::unavailable, "many large batches are being stored; try again"});
+    }
+}
+
+void Service::end_turn() {
+    while (!long_call_ && !postponed_.empty()) {
+        const sys::Message request = std::move(postponed_.front());
+        postponed_.pop_front();
+        sd_bus_message_rewind(request.get(), 1);
+        answer(request);
+    }
+    if (!long_call_) return;
+    step_timer_.set(MonoTime{});
+    const auto call = std::move(long_call_);
+    bool done = false;
+    if (const auto refusal = refusal_of(parts_.engine, [&] { done = call->rest(*call); }))
+        return send_error(call->request, *refusal);
+    if (done) return reply_after_commit(*call, true);
+    long_call_ = call;
+    parts_.engine.after_commit([waiting = std::weak_ptr(call), this](const Error* failure) {
+        if (failure == nullptr || waiting.expired()) return;
+        send_error(std::exchange(long_call_, nullptr)->request, *failure);
+    });
+}
+
+void Service::reply_after_commit(const Call& call, bool wrote) {
+    parts_.engine.after_commit([request = call.request, reply = call.reply, wrote](const Error* failure) {
         if (failure == nullptr) return reply.send();
         // A reply that only told of others' changes is worth asking for again.
         send_error(request, wrote ? *failure : Error{Errc::unavailable, failure->message});
@@ -128,6 +167,7 @@ int Service::answer_now(sd_bus_error* error, const std::function<int()>& work) {
     sys::behind_barrier([&] {
         const auto refusal = refusal_of(parts_.engine, [&] {
             must(authorize(current_caller(), Right::use));
+            parts_.engine.keeper().catch_up();
             parts_.engine.settle();
             status = work();
         });

@@ -24,7 +24,8 @@ Sweeper::Sweeper(sys::EventLoop& loop, Engine& engine, const config::ConfigSourc
       spare_timer_(loop, [this] { spared_below_ = {}; }),
       retention_timer_(loop, [this] { engine_.guarded([this] { apply_retention(); }); }),
       expiry_alarm_(loop, [this] { retention_timer_.start(retention_delay); }),
-      scrub_timer_(loop, [this] { scrub(); }) {}
+      scrub_timer_(loop, [this] { scrub(); }),
+ discard_timer_(loop, [] {}) {}
 
 void Sweeper::spare_existing_jobs() {
     spared_below_ = engine_.store().next_job();
@@ -37,6 +38,7 @@ bool Sweeper::is_spared(JobId id) const {
 
 void Sweeper::sweep() {
     sweep_expendable();
+    discard_drafts();
     const Retention& policy = config_.current().retention;
     const std::tuple basis(sparing_seen_, engine_.store().events().last(), policy);
     if (std::exchange(retention_seen_, basis) != basis && policy != Retention{})
@@ -55,6 +57,16 @@ void Sweeper::sweep_expendable() {
         return is_spared(id);
     });
     engine_.guarded([&] { erase(due); });
+}
+
+void Sweeper::discard_drafts() {
+    if (engine_.fault()) return;
+    engine_.guarded([this] {
+        if (!engine_.store().discard_abandoned(engine_.most_erased_at_once())) return;
+        engine_.settle();
+        discard_timer_.set(MonoTime{});
+        scrub_timer_.set(sys::mono_now() + scrub_delay);
+    });
 }
 
 // A pass that erases something is followed by another, as that is an event too.

@@ -58,6 +58,10 @@ void DaemonLink::tell(const wire::FromKeeper& message) {
     if (!is_hint || !daemon_->backed_up()) daemon_->send(wire::encode(message));
 }
 
+bool DaemonLink::tell_now(const wire::FromKeeper& message) {
+    return connected() && daemon_->send_now(wire::encode(message));
+}
+
 void DaemonLink::end_turn() {
     if (connected()) {
         daemon_->flush();

@@ -58,6 +58,7 @@ Keeper::Keeper(sys::EventLoop& loop, const Setting& setting)
              .ended =
                  [this](report::Ended ended, bool spare_file) {
                      ended_.push_back(std::move(attempts_.extract(ended.id).mapped()));
+                     offers_.ended(ended_.back()->queue());
                      results_.add(std::move(ended), spare_file);
                  }},
       results_(host_, sys::open_private_directory(setting.state_directory + "/results")),
@@ -91,6 +92,7 @@ void Keeper::adopt_scopes(const sys::Cgroup& slice) {
 void Keeper::run() {
     while (!may_leave()) {
         loop_.run_turn();
+        take_offers();
         link_.end_turn();
         results_.set_attended(link_.connected());
         ended_.clear();
@@ -101,7 +103,18 @@ bool Keeper::may_leave() const {
     return closing_ && !link_.connected() && attempts_.empty() && results_.all_saved() && disk_.idle();
 }
 
+void Keeper::start(Launch launch) {
+    if (!attempts_.contains(launch.id) && !results_.contains(launch.id)) add_attempt(std::move(launch)).start();
+}
+
+// A daemon that outlives this keeper then knows that an offer which it did not hear of never started.
+void Keeper::take_offers() {
+    const auto announce = [this](AttemptId id) { return link_.tell_now(report::Taken{id}); };
+    while (auto launch = offers_.take(announce)) start(std::move(*launch));
+}
+
 Attempt& Keeper::add_attempt(Launch launch) {
+    offers_.began(launch.queue);
     std::unique_ptr<Site> site;
     if (launch.scope && survey_.abilities.no_scope.empty()) {
         site = std::make_unique<Scope>(host_, manager_, launch.id, launch.limits.nice);
@@ -154,6 +167,7 @@ void Keeper::on(const wire::Hello&, sys::Fd) {
     unwanted_timer_.set(std::nullopt);
     // A stop that was under way still ends its jobs, but the new daemon has work for this keeper.
     closing_.reset();
+    offers_.drop_all();
     report::Greeting greeting{id_, results_.ids(), {}};
     for (const auto& [id, attempt] : attempts_) greeting.attempts.push_back(id);
     for (const auto& [job, input] : inputs_) greeting.held_inputs.push_back(job);
@@ -172,8 +186,16 @@ void Keeper::on(const wire::Stored& stored, sys::Fd) {
 }
 
 void Keeper::on(Launch& launch, sys::Fd) {
-    if (!attempts_.contains(launch.id) && !results_.contains(launch.id))
-        add_attempt(std::move(launch)).start();
+    start(std::move(launch));
+}
+
+void Keeper::on(wire::Offer& offer, sys::Fd) {
+    offers_.add(std::move(offer));
+}
+
+void Keeper::on(const order::Recall&, sys::Fd) {
+    offers_.drop_all();
+    link_.tell(report::Recalled{});
 }
 
 void Keeper::on(const wire::HoldInput& hold, sys::Fd attachment) {

@@ -1,22 +1,20 @@
 #include "cgjob/store/lookups.hpp"
 
-#include <glib.h>
-
 #include "cgjob/core/packed.hpp"
 #include "cgjob/store/queries.hpp"
 #include "cgjob/store/schema.hpp"
 
 namespace cgjob::store {
 
-std::string digest_commands(const Commands& commands) {
-    const std::unique_ptr<GChecksum, void (*)(GChecksum*)> sum(g_checksum_new(G_CHECKSUM_SHA256),
-                                                               g_checksum_free);
-    commands([&](std::span<const std::string> argv) {
-        const std::string bytes = fmt::format("{}:{}", argv.size(), pack(argv));
-        g_checksum_update(sum.get(), reinterpret_cast<const guchar*>(bytes.data()),
-                          static_cast<gssize>(bytes.size()));
-    });
-    return g_checksum_get_string(sum.get());
+CommandDigest::CommandDigest() : sum_(g_checksum_new(G_CHECKSUM_SHA256), g_checksum_free) {}
+
+void CommandDigest::add(std::span<const std::string> argv) {
+    const std::string bytes = fmt::format("{}:{}", argv.size(), pack(argv));
+    g_checksum_update(sum_.get(), reinterpret_cast<const guchar*>(bytes.data()), static_cast<gssize>(bytes.size()));
+}
+
+std::string CommandDigest::text() const {
+    return g_checksum_get_string(sum_.get());
 }
 
 std::optional<Keyed> find_keyed(Database& database, std::uint32_t uid, const std::string& key) {

@@ -30,6 +30,7 @@ std::vector<JobId> overview_jobs(Database& database, std::size_t limit) {
     const std::size_t room = limit - ids.size();
     std::vector<JobId> queued;
     add_ids(database.query(waiting, Phase::queued, room), queued);
+    std::erase_if(queued, [&](JobId id) { return is_drafted(database, id); });
     // Queued and finished jobs share the room, and each may have what the other leaves.
     add_ids(database.query("SELECT id FROM jobs WHERE phase = ? ORDER BY finished_at DESC LIMIT ?",
                            Phase::finished, room - std::min(queued.size(), (room + 1) / 2)),
@@ -75,7 +76,7 @@ std::optional<JobRecord> read_job(Database& database, JobId id, std::optional<st
         "coalesce(?2, attempts)"
         " AND (?2 NOTNULL OR attempts.finished_at IS jobs.finished_at) WHERE jobs.id = ?1",
         id, attempt, Phase::finished);
-    if (!row.next()) return std::nullopt;
+    if (!row.next() || is_drafted(database, id)) return std::nullopt;
     JobRecord job{.id = id};
     job.state = state_of(row.get<Phase>());
     job.argv.words = unpack(row.get<std::string>());
@@ -97,7 +98,7 @@ std::optional<JobRecord> read_job(Database& database, JobId id, std::optional<st
 
 StoredOutput read_output(Database& database, AttemptId id) {
     auto job = database.query("SELECT phase, attempts FROM jobs WHERE id = ?", id.job);
-    if (!job.next()) no_such_job(id.job);
+    if (!job.next() || is_drafted(database, id.job)) no_such_job(id.job);
     const bool finished = job.get<Phase>() == Phase::finished;
     const auto attempts = job.get<std::uint32_t>();
     StoredOutput output{.attempt = {id.job, id.number != 0 ? id.number : attempts}};
@@ -117,15 +118,8 @@ StoredOutput read_output(Database& database, AttemptId id) {
     return output;
 }
 
-Outcome read_outcome(Database& database, AttemptId id) {
-    Outcome outcome;
-    auto row = database.query(
-        "SELECT batch NOTNULL, attempts.result FROM jobs JOIN specs ON specs.id = spec JOIN attempts ON job "
-        "= jobs.id"
-        " WHERE jobs.id = ? AND number = ?",
-        id.job, id.number);
-    if (row.next()) row.read(outcome.in_batch, outcome.result);
-    return outcome;
+bool stands_alone(Database& database, JobId id) {
+    return database.value<bool>("SELECT batch ISNULL FROM jobs JOIN specs ON specs.id = spec WHERE jobs.id = ?", id).value_or(false);
 }
 
 }  // namespace cgjob::store

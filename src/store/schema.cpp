@@ -26,6 +26,8 @@ namespace {
 //   queues        the settings that were stored, which win over the config's
 //   erased_failures  ids that are gone and had not succeeded, so that nothing runs as if they had
 //   accounts      the sum of `counted` over each user's jobs and specs
+//   offers        queued jobs that a keeper may start without another commit
+//   drafts        the ids of a large batch that is still being written; until then its jobs do not exist
 //   tallies       results since a queue was last idle, and failures in a row
 constexpr std::array migrations = {R"sql(
 CREATE TABLE counters(name BLOB PRIMARY KEY, value INTEGER NOT NULL);
@@ -63,6 +65,8 @@ CREATE TABLE requests(uid INTEGER NOT NULL, token BLOB NOT NULL, at INTEGER NOT 
 CREATE TABLE queues(name BLOB PRIMARY KEY, options BLOB NOT NULL);
 CREATE TABLE erased_failures(first INTEGER PRIMARY KEY, last INTEGER NOT NULL, result INTEGER NOT NULL);
 CREATE TABLE accounts(uid INTEGER PRIMARY KEY, bytes INTEGER NOT NULL);
+CREATE TABLE offers(first INTEGER PRIMARY KEY, last INTEGER NOT NULL, keeper INTEGER NOT NULL);
+CREATE TABLE drafts(first INTEGER PRIMARY KEY, last INTEGER NOT NULL);
 CREATE TABLE tallies(queue BLOB PRIMARY KEY, counts BLOB NOT NULL);
 )sql"};
 

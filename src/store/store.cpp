@@ -40,6 +40,7 @@ void Store::rollback() {
     database_.rollback();
     events_ = EventLog(database_, meter_);
     specs_ = Specs(database_, meter_);
+    has_drafts_ = true;
     load_counters();
 }
 

@@ -24,6 +24,12 @@ void Store::write(const change::Assigned& assigned, WallTime) {
         assigned.id.job);
 }
 
+void Store::write(const change::Offered& offered, WallTime) {
+    database_.write("DELETE FROM offers WHERE true");
+    for (const IdRange ids : offered.jobs.ranges())
+        database_.write("INSERT INTO offers VALUES(?, ?, ?)", ids.first, ids.last, offered.keeper);
+}
+
 void Store::write(const report::Started& started, WallTime) {
     database_.write("UPDATE jobs SET phase = ? WHERE id = ?", Phase::running, started.id.job);
     database_.write(
@@ -129,16 +135,22 @@ void Store::write(const change::Requeued& requeued, WallTime now) {
 }
 
 void Store::write(const change::Finished& finished, WallTime) {
-    database_.write(
-        "UPDATE jobs SET phase = ?, keeper = NULL, result = ?, finished_at = ?, detail = nullif(?, x'') "
-        "WHERE id = ?",
-        Phase::finished, finished.result, finished.at, finished.detail, finished.last.job);
-    ++finished_counts_.at(static_cast<std::size_t>(finished.result));
-    finished_output_bytes_ +=
-        database_.value<std::uint64_t>("SELECT output_bytes FROM jobs WHERE id = ?", finished.last.job)
-            .value_or(0);
-    events_.add(
-        event_of(finished.last, finished.at, EventKind::finished, JobState::finished, finished.result));
+    const IdRange ids{finished.last.job, finished.last.job + (finished.count - 1)};
+    // A statement that may write several rows keeps a journal of its own, which would double the cost of one.
+    constexpr std::string_view update =
+        "UPDATE jobs SET phase = ?, keeper = NULL, result = ?, finished_at = ?, detail = nullif(?, x'') WHERE id";
+    static const std::string one = fmt::format("{} = ?5 AND id = ?6", update);
+    static const std::string many = fmt::format("{} BETWEEN ?5 AND ?6", update);
+    database_.write(finished.count == 1 ? one : many, Phase::finished, finished.result, finished.at,
+                    finished.detail, ids.first, ids.last);
+    finished_counts_.at(static_cast<std::size_t>(finished.result)) += finished.count;
+    if (finished.last.number > 0) {
+        finished_output_bytes_ +=
+            database_.value<std::uint64_t>("SELECT sum(output_bytes) FROM jobs WHERE id BETWEEN ? AND ?", ids.first, ids.last)
+                .value_or(0);
+    }
+    events_.add(event_of(finished.last, finished.at, EventKind::finished, JobState::finished, finished.result),
+                finished.count);
 }
 
 void Store::write(const change::Tallied& tallied, WallTime) {

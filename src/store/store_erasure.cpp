@@ -14,6 +14,14 @@ constexpr std::uint64_t event_rows_a_job = 8;
 
 }  // namespace
 
+void Store::delete_jobs(IdRange ids) {
+    for (auto rows = database_.query("SELECT uid, sum(counted) FROM jobs WHERE id BETWEEN ? AND ? AND counted GROUP BY uid", ids.first, ids.last); rows.next();) {
+        const auto uid = rows.get<std::uint32_t>();
+        meter_.subtract(uid, rows.get<std::uint64_t>());
+    }
+    database_.write("DELETE FROM jobs WHERE id BETWEEN ? AND ?", ids.first, ids.last);
+}
+
 std::vector<AttemptId> Store::erase(std::span<const JobId> ids, WallTime now) {
     std::vector<AttemptId> files;
     std::set<SpecId> specs;
@@ -36,17 +44,10 @@ std::vector<AttemptId> Store::erase(std::span<const JobId> ids, WallTime now) {
         database_.write(
             "DELETE FROM outputs WHERE id IN (SELECT output FROM attempts WHERE job BETWEEN ? AND ?)",
             range.first, range.last);
-        for (auto rows = database_.query(
-                 "SELECT uid, sum(counted) FROM jobs WHERE id BETWEEN ? AND ? AND counted GROUP BY uid",
-                 range.first, range.last);
-             rows.next();) {
-            const auto uid = rows.get<std::uint32_t>();
-            meter_.subtract(uid, rows.get<std::uint64_t>());
-        }
         database_.write("DELETE FROM attempts WHERE job BETWEEN ? AND ?", range.first, range.last);
         database_.write("UPDATE events SET text = NULL WHERE job BETWEEN ? AND ? AND text NOTNULL",
                         range.first, range.last);
-        database_.write("DELETE FROM jobs WHERE id BETWEEN ? AND ?", range.first, range.last);
+        delete_jobs(range);
         events_.add(
             {.time = now, .job = range.first, .kind = EventKind::removed, .state = JobState::finished},
             range.size());

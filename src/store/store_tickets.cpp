@@ -155,8 +155,11 @@ void Store::recover(const Tell& tell) {
     std::map<JobId, IdRange> halting_batches;
     std::optional<event::Queued> run;
     TicketReader tickets(*this);
+    IdSet drafted;
+    for (const IdRange ids : drafted_ids(database_)) drafted.insert(ids);
     for (auto rows = database_.query(sql, Phase::finished); rows.next();) {
         const auto id = rows.get<JobId>();
+        if (drafted.contains(id)) continue;
         const auto phase = rows.get<Phase>();
         const Ticket& ticket = tickets.read(rows);
         if (phase == Phase::queued && run && run->ids.last + 1 == id && run->ticket == ticket) {
@@ -174,6 +177,12 @@ void Store::recover(const Tell& tell) {
         }
     }
     if (run) tell(*run);
+    change::Offered offered;
+    for (auto rows = database_.query("SELECT first, last, keeper FROM offers"); rows.next();) {
+        offered.jobs.insert({rows.get<JobId>(), rows.get<JobId>()});
+        rows.read(offered.keeper);
+    }
+    if (!offered.jobs.empty()) tell(event::OffersRecovered{offered});
     tell_failures(halting_batches, tell);
     for (auto rows = database_.query("SELECT queue, counts FROM tallies"); rows.next();) {
         tell(event::TallyRecovered{rows.get<std::string>(), unpack_tally(rows.get<std::string>())});

@@ -1,5 +1,6 @@
 #include "cgjob/wire/channel.hpp"
 
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -11,6 +12,11 @@ namespace {
 using MessageSize = std::uint32_t;
 
 constexpr std::size_t chunk_size = 64 << 10;
+
+void append_framed(std::string& bytes, std::string_view message) {
+    const auto size = static_cast<MessageSize>(message.size());
+    bytes.append(reinterpret_cast<const char*>(&size), sizeof size).append(message);
+}
 
 struct Envelope {
     Envelope(void* data, std::size_t size) : part{data, size} {
@@ -44,14 +50,36 @@ void Channel::send(std::string_view message, sys::Fd attachment) {
     if (outgoing_.empty() || attachment || outgoing_.back().bytes.size() > chunk_size) {
         outgoing_.emplace_back().attachment = std::move(attachment);
     }
-    const auto size = static_cast<MessageSize>(message.size());
-    outgoing_.back().bytes.append(reinterpret_cast<const char*>(&size), sizeof size).append(message);
+    append_framed(outgoing_.back().bytes, message);
+}
+
+// A local socket takes a short write whole or not at all.
+bool Channel::send_now(std::string_view message) {
+    flush();
+    if (!open_ || !flushed()) return false;
+    std::string bytes;
+    append_framed(bytes, message);
+    const ssize_t sent = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (sent > 0 && sent < std::ssize(bytes)) close();
+    return sent == std::ssize(bytes);
+}
+
+void Channel::set_listening(bool listening) {
+    listening_ = listening;
+    flush();
+}
+
+void Channel::receive_within(Duration time) {
+    flush();
+    pollfd socket{socket_.get(), static_cast<short>(flushed() ? POLLIN : POLLIN | POLLOUT), 0};
+    if (time > 0s) poll(&socket, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(time).count()));
+    if (open_) read_some();
 }
 
 void Channel::flush() {
     while (!outgoing_.empty() && write_some()) {
     }
-    if (open_) watch_.set_events(outgoing_.empty() ? EPOLLIN : EPOLLIN | EPOLLOUT);
+    if (open_) watch_.set_events((listening_ ? EPOLLIN : 0U) | (outgoing_.empty() ? 0U : EPOLLOUT));
 }
 
 bool Channel::write_some() {
@@ -87,6 +115,8 @@ void Channel::read_some() {
     envelope.make_room_for_fd();
     const ssize_t size = recvmsg(socket_.get(), &envelope.header, MSG_CMSG_CLOEXEC);
     if (size < 0 && errno == EAGAIN) return;
+    // A reset only means that the peer left something unread, and comes after all that it sent.
+    heard_out_ = open_ && (size == 0 || (size < 0 && errno == ECONNRESET));
     if (size <= 0) return close();
     if (const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header)) {
         int fd = -1;

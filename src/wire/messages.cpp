@@ -29,7 +29,9 @@ WIRE_FIELDS(Settings, it.keep_free, it.user_bytes);
 WIRE_FIELDS(Stored, it.uid, it.bytes);
 WIRE_FIELDS(Identity, it.uid, it.gid, it.groups, it.known);
 WIRE_FIELDS(Launch, it.id, it.argv, it.environment, it.cwd, it.umask, it.stdin_path, it.stdin_passed,
-            it.stop_signal, it.policy, it.limits, it.scope, it.sd_notify, it.log_max, it.identity);
+            it.stop_signal, it.policy, it.limits, it.scope, it.sd_notify, it.log_max, it.identity, it.queue);
+WIRE_FIELDS(Offer, it.launch, it.slots);
+WIRE_FIELDS(order::Recall);
 WIRE_FIELDS(HoldInput, it.job);
 WIRE_FIELDS(order::Stop, it.id, it.cause, it.without_grace);
 WIRE_FIELDS(order::Forget, it.id);
@@ -46,6 +48,8 @@ WIRE_FIELDS(report::Signalled, it.id, it.at);
 WIRE_FIELDS(report::Frozen, it.id, it.frozen);
 WIRE_FIELDS(report::Notice, it.id, it.ready, it.status);
 WIRE_FIELDS(report::Ended, it.id, it.ending, it.inline_output, it.output_in_file, it.notice);
+WIRE_FIELDS(report::Taken, it.id);
+WIRE_FIELDS(report::Recalled);
 WIRE_FIELDS(OutputGrew, it.job);
 WIRE_FIELDS(DiskLow);
 

@@ -41,7 +41,7 @@ void FakeDaemon::submit(const std::string& queue, std::uint64_t count, bool reru
 void FakeDaemon::cancel(JobId job, CancelRequest request) {
     world_.jobs.at(job).cancel_asked = true;
     unanswered_cancels_.push_back(job);
-    step(event::Cancel{.job = job, .request = request});
+    step(event::Cancel{.ids = {job, job}, .request = request});
 }
 
 void FakeDaemon::set_slots(const std::string& queue, std::uint32_t slots) {

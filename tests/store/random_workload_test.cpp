@@ -62,7 +62,7 @@ public:
         } else if (choice < 14) {
             end_one();
         } else if (choice == 14 && states_[any].state == JobState::queued) {
-            bench_.step(event::Cancel{any, CancelRequest::graceful});
+            bench_.step(event::Cancel{{any, any}, CancelRequest::graceful});
         } else if (choice == 15 && states_[any].state == JobState::queued) {
             set_held(any, !jobs_[any].held);
         } else if (choice == 16) {

@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "cgjob/core/range_map.hpp"
 #include "cgjob/core/reports.hpp"
 #include "cgjob/core/stop_policy.hpp"
 #include "cgjob/core/tally.hpp"
@@ -22,6 +23,12 @@ struct Assigned {
     AttemptId id;
     KeeperId keeper;
     Holdings holdings;
+};
+
+// All the queued jobs that this keeper may start without another commit, in place of any before.
+struct Offered {
+    KeeperId keeper;
+    IdSet jobs;
 };
 
 struct Resized {
@@ -59,6 +66,7 @@ struct Finished {
     WallTime at;
     bool rm;
     std::string detail;  // if no attempt accounts for the result
+    std::uint64_t count = 1;  // of jobs with consecutive ids that it stands for
 };
 
 struct Tallied {
@@ -75,7 +83,7 @@ struct QueuePaused {
 using Change =
     std::variant<change::Assigned, report::Started, report::Signalled, change::CancelRequested,
                  change::AttemptEnded, change::Requeued, change::Finished, report::Frozen, report::Notice,
-                 change::Resized, change::Held, change::Tallied, change::QueuePaused>;
+                 change::Resized, change::Held, change::Tallied, change::QueuePaused, change::Offered>;
 
 // Orders to the keeper. Each is harmless when repeated.
 namespace order {
@@ -83,6 +91,15 @@ namespace order {
 struct Start {
     AttemptId id;
 };
+
+// Start it, after those offered before it, once its queue runs fewer attempts than this. Never repeated.
+struct Offer {
+    AttemptId id;
+    std::uint32_t slots = 0;
+};
+
+// Drop every offer, and say so.
+struct Recall {};
 
 struct Stop {
     AttemptId id;
@@ -124,7 +141,7 @@ struct Close {
 }  // namespace order
 
 using Order = std::variant<order::Start, order::Stop, order::Forget, order::DropInput, order::Close,
-                           order::Freeze, order::Signal, order::Adjust>;
+                           order::Freeze, order::Signal, order::Adjust, order::Offer, order::Recall>;
 
 // A queue whose on-idle command is to be submitted, in the same commit as the changes.
 struct IdleQueue {

@@ -68,6 +68,10 @@ struct Recovered {
     ActiveAttempt attempt;
 };
 
+struct OffersRecovered {
+    change::Offered offered;
+};
+
 struct TallyRecovered {
     std::string queue;
     Tally tally;
@@ -79,8 +83,11 @@ struct FailuresRecovered {
     std::uint64_t count;
 };
 
+// Asks for the keeper's offers back. While any is out, no Cancel, Hold, Edited or Revived may come.
+struct Recall {};
+
 struct Cancel {
-    JobId job;
+    IdRange ids;
     CancelRequest request;
 };
 
@@ -127,7 +134,9 @@ struct DiskLow {
     bool low;
 };
 
-struct KeeperGone {};
+struct KeeperGone {
+    bool heard_out = false;  // all that it said has been told
+};
 
 struct Closing {
     StopMode mode;
@@ -144,6 +153,6 @@ using Event =
                  event::FailuresRecovered, event::Cancel, event::Hold, event::Freeze, event::Signal,
                  event::Edited, event::QueuesSet, event::ResourcesSet, event::UsersSet, event::PressureRead,
                  event::DiskLow, event::KeeperGone, event::Closing, event::TurnEnded, report::Greeting,
-                 report::Started, report::Signalled, report::Frozen, report::Notice, report::Ended>;
+                 report::Started, report::Signalled, report::Frozen, report::Notice, report::Ended, event::OffersRecovered, event::Recall, report::Taken, report::Recalled>;
 
 }  // namespace cgjob

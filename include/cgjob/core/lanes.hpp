@@ -26,6 +26,8 @@ public:
 
     // In the order of service.
     [[nodiscard]] std::vector<Rank> heads() const;
+    // The jobs in the lane of a ready one that have its priority.
+    [[nodiscard]] const IdSet& peers_of(const Ticket& ready) const;
 
 private:
     // The queue, the names of the resources, whether its jobs have a batch's cap, whether a pause spares
@@ -40,6 +42,7 @@ private:
         std::set<Rank> heads;
     };
 
+    static std::pair<GroupKey, LaneKey> keys_of(const Ticket& ticket);
     void change(const Ticket& ticket, const std::function<void(IdSet&)>& how);
 
     std::map<GroupKey, Group> groups_;

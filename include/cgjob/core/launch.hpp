@@ -33,6 +33,7 @@ struct Launch {
     bool sd_notify = false;
     std::optional<std::uint64_t> log_max;
     std::optional<Identity> identity;
+    std::string queue;
 };
 
 // The account that a job runs under.

@@ -18,6 +18,14 @@ struct Greeting {
     std::vector<JobId> held_inputs;
 };
 
+// An offered attempt, which it starts only after this is sent. Unlike the others, it is told just once.
+struct Taken {
+    AttemptId id;
+};
+
+// It has dropped every offer that it has not taken.
+struct Recalled {};
+
 struct Started {
     AttemptId id;
     WallTime at;

@@ -7,6 +7,7 @@
 
 #include "cgjob/core/events.hpp"
 #include "cgjob/core/lifecycle.hpp"
+#include "cgjob/core/relay.hpp"
 #include "cgjob/core/retry.hpp"
 #include "cgjob/core/scheduler.hpp"
 
@@ -27,6 +28,10 @@ public:
     [[nodiscard]] Explanation explain(JobId job) const;
     // Whether a stop has anything to wait for, once a turn has ended.
     [[nodiscard]] bool has_work(MonoTime now) const;
+    // Whether the keeper may start queued jobs without a word from here.
+    [[nodiscard]] bool has_offers() const { return !relay_.offered().jobs.empty(); }
+    // Whether the end of any running job would only make room for an offered one.
+    [[nodiscard]] bool is_only_relaying() const;
     // Whether a submission may be stored now.
     [[nodiscard]] Expected<> admit(std::string_view queue) const;
 
@@ -67,10 +72,20 @@ private:
     void on(const report::Frozen& frozen, Now now, Effects& effects);
     void on(const report::Notice& notice, Now now, Effects& effects);
     void on(report::Ended& ended, Now now, Effects& effects);
+    AttemptId assign(Scheduler::Placement placement, KeeperId keeper, Effects& effects);
     Active find(AttemptId id);
     void reconcile(Active attempt, bool known, Now now, Effects& effects);
     void order(Order what, Effects& effects);
     void order_cancel(Active attempt, Effects& effects);
+
+    // runner_offers.cpp: jobs that the keeper starts by itself.
+    void on(const event::OffersRecovered& recovered, Now now, Effects& effects);
+    void on(const event::Recall& recall, Now now, Effects& effects);
+    void on(const report::Taken& taken, Now now, Effects& effects);
+    void on(const report::Recalled& recalled, Now now, Effects& effects);
+    void make_offers(Now now, Effects& effects);
+    bool take_offered(AttemptId id, Effects& effects);
+    void settle_offers(const report::Greeting& greeting, Effects& effects);
 
     // runner_outcomes.cpp: what follows from an end.
     void on(const event::TallyRecovered& recovered, Now now, Effects& effects);
@@ -85,6 +100,7 @@ private:
 
     Lifecycle* lifecycle_;
     Scheduler scheduler_;
+    Relay relay_;
     std::map<JobId, ActiveAttempt> active_;
     std::optional<KeeperId> keeper_;
     bool disk_low_ = false;

@@ -38,6 +38,12 @@ public:
         JobId newest_at_start;
     };
 
+    // Jobs that would start in this order, each when a job of their queue has ended, however it ended.
+    struct Succession {
+        std::uint32_t slots = 0;
+        std::vector<JobId> jobs;
+    };
+
     // A queue that is no longer named goes on, with one slot, until its last job is done.
     void configure(Queues queues) { queues_ = std::move(queues); }
     void set_resources(Resources resources) { resources_ = std::move(resources); }
@@ -61,6 +67,14 @@ public:
 
     // The next job that fits, which now holds its slot and its resources.
     std::optional<Placement> take_next();
+    // At most so many; none where a job's end could lead to another choice.
+    [[nodiscard]] Succession succession(const std::string& queue, std::size_t most) const;
+    // Until it is reclaimed, the slots of the ticket's queue are filled only through `take`.
+    void lend(const Ticket& ticket, std::uint32_t slots) { loans_[ticket.queue] = {ticket.uid, slots}; }
+    void reclaim(const std::string& queue) { loans_.erase(queue); }
+    [[nodiscard]] bool is_lent(const std::string& queue) const { return loans_.contains(queue); }
+    // Gives a waiting job its slot, and these resources.
+    Placement take(JobId id, Holdings holdings = {});
     // For a job that is found running after a restart.
     void occupy(const Placement& placement);
     void release(JobId id, const Ticket& ticket);
@@ -79,6 +93,14 @@ public:
     [[nodiscard]] Explanation explain(JobId id, bool disk_low) const;
 
 private:
+    struct Loan {
+        std::uint32_t uid = 0;
+        std::uint32_t slots = 0;
+    };
+
+    [[nodiscard]] bool only_frees_its_slot(JobId id, const Ticket& ticket) const;
+    [[nodiscard]] const Ticket* unrivalled_head(const std::string& queue) const;
+    [[nodiscard]] std::uint32_t lent_to(std::uint32_t uid, std::string_view other_than_queue = "") const;
     [[nodiscard]] bool has_slot(const Occupancy& occupancy, const Ticket& ticket) const;
     [[nodiscard]] bool user_is_at_limit(const Occupancy& occupancy, std::uint32_t uid) const;
     void reconsider_claim(Rank head, const Ticket& ticket, const Ledger& ledger);
@@ -96,6 +118,7 @@ private:
     Occupancy occupancy_;
     Claims claims_;
     Turns turns_;
+    std::map<std::string, Loan> loans_;
     std::optional<std::uint32_t> most_running_;
     std::set<std::uint32_t> full_users_;
 };

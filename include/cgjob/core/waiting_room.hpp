@@ -48,6 +48,7 @@ public:
     [[nodiscard]] JobId newest() const { return newest_; }
     [[nodiscard]] const Gates& gates() const { return gates_; }
     [[nodiscard]] std::vector<Rank> heads() const { return lanes_.heads(); }
+    [[nodiscard]] const IdSet& peers_of(const Ticket& ready) const { return lanes_.peers_of(ready); }
 
 private:
     [[nodiscard]] bool is_ready(const Ticket& ticket) const;

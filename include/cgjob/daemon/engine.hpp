@@ -8,6 +8,7 @@
 #include "cgjob/config/config_source.hpp"
 #include "cgjob/core/runner.hpp"
 #include "cgjob/daemon/disk_guard.hpp"
+#include "cgjob/daemon/journal.hpp"
 #include "cgjob/daemon/keeper_link.hpp"
 #include "cgjob/store/store.hpp"
 #include "cgjob/sys/instance.hpp"
@@ -62,6 +63,9 @@ public:
         return [this](Event event) { step(std::move(event)); };
     }
     store::Receipt submit(store::Submission submission);
+    store::Receipt publish(store::Draft& draft);
+    // Before a queued job is changed: afterwards none can start until the turn ends.
+    void recall_offers();
     void apply_config();
     void check_disk();
     std::uint64_t bytes_left_for(std::uint32_t uid);
@@ -88,7 +92,9 @@ private:
     void send_settings();
     void schedule();
     void submit_on_idle(const IdleQueue& queue);
+    Launch launch_for(AttemptId id, const Ticket& ticket, const Holdings& holdings);
     void send_orders();
+    void rest_while_relaying();
     void recover(const Error& failure);
     void retry_store();
 
@@ -105,12 +111,13 @@ private:
     Abilities abilities_;
     sys::Alarm start_alarm_;
     sys::Timer pressure_timer_;
+    sys::Timer offer_timer_;
     bool queues_changed_ = false;
     std::vector<IdleQueue> idle_queues_;
 
     std::vector<Order> orders_;
     std::vector<Completion> completions_;
-    std::vector<AttemptId> news_;  // for the journal, once committed
+    std::vector<AttemptNews> news_;  // for the journal, once committed
     std::vector<JobId> expendable_;
     bool commit_due_ = false;
     sys::Timer commit_timer_;

@@ -30,9 +30,12 @@ public:
     store::JobGroup prepare(OptionTexts texts, const OptionTexts& given, JobId own);
 
     // The jobs that have the group's key already. Gives the group its digest.
-    std::optional<store::Receipt> match_key(store::JobGroup& group);
+    std::optional<store::Receipt> match_key(store::JobGroup& group, const store::CommandDigest& commands);
+    std::optional<store::Receipt> match_key(store::JobGroup& group, std::span<const std::string> argv);
     void check_niceness(const OptionTexts& given) const;
     void check_singleton(const JobOptions& options);
+    // Whether the runner takes jobs for their queue now.
+    void require_admission(const JobOptions& options);
     // Whether the runner takes such a job now, and could ever run it.
     void admit(const JobOptions& options);
     void check_runnable(const JobOptions& options);

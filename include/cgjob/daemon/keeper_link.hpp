@@ -17,7 +17,7 @@ public:
     struct Handlers {
         std::function<void()> start_keeper;
         std::function<void(wire::FromKeeper)> received;
-        std::function<void()> lost;
+        std::function<void(bool heard_out)> lost;
     };
 
     KeeperLink(sys::EventLoop& loop, std::string folder, Handlers handlers);
@@ -31,6 +31,12 @@ public:
     void send(const wire::ToKeeper& message, sys::Fd attachment = {});
     void flush();
     void end_turn();
+
+    // Leaves the keeper's messages unread for a time, or until `catch_up`.
+    void ignore_for(Duration time);
+    void catch_up();
+    // Receives, and nothing else, until `done` or the end of the time or of the connection.
+    void listen_until(const std::function<bool()>& done, Duration time);
 
     // Hangs up without a call of `lost`, and stays away until `resume`.
     void suspend();
@@ -51,6 +57,7 @@ private:
     std::string folder_;
     Handlers handlers_;
     sys::Timer retry_timer_;
+    sys::Timer nap_timer_;
     Duration retry_pause_{};
     std::optional<wire::Channel> channel_;
     std::optional<sys::Process> process_;

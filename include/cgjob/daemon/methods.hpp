@@ -24,6 +24,9 @@ struct Call : Parts {
     sys::Message request;
     sys::Message reply;
     Caller caller;
+    // Set by a method that has much to do and has changed nothing yet. It is called once a loop turn until it
+    // returns true. One such call goes on at a time, and the others begin anew when their turn comes.
+    std::function<bool(Call&)> rest;
 
     // Throws unless the caller has this right to the job, if there is such a job.
     void require(Right right, JobId job) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -15,14 +16,19 @@ namespace cgjob::daemon {
 class Service {
 public:
     // Throws if the name cannot be had.
-    Service(sys::Bus& bus, sys::Instance instance, Parts parts);
+    Service(sys::EventLoop& loop, sys::Bus& bus, sys::Instance instance, Parts parts);
     Service(const Service&) = delete;
     Service& operator=(const Service&) = delete;
+
+    // Takes the next step of a long call.
+    void end_turn();
 
 private:
     void add_manager();
     void add_jobs();
     void answer(const sys::Message& request);
+    void postpone(Call call);
+    void reply_after_commit(const Call& call, bool wrote);
     Caller current_caller();
     bool find_job(std::string_view path);
     void write_manager_property(sys::Message& reply, std::string_view name);
@@ -37,6 +43,9 @@ private:
     std::vector<sd_bus_vtable> manager_table_;
     std::vector<sd_bus_vtable> job_table_;
     std::optional<JobRecord> found_job_;
+    std::shared_ptr<Call> long_call_;
+    std::deque<sys::Message> postponed_;
+    sys::Timer step_timer_;
     std::vector<sys::Slot> objects_;
 };
 

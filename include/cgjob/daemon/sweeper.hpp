@@ -8,7 +8,8 @@
 
 namespace cgjob::daemon {
 
-// Erases the finished jobs that `rm` or [retention] says must go, once nobody watches them.
+// Erases the finished jobs that `rm` or [retention] says must go, once nobody watches them, and what
+// is left of a batch that was never stored whole.
 class Sweeper {
 public:
     Sweeper(sys::EventLoop& loop, Engine& engine, const config::ConfigSource& config, const Watches& watches);
@@ -20,6 +21,7 @@ public:
 private:
     [[nodiscard]] bool is_spared(JobId id) const;
     void sweep_expendable();
+    void discard_drafts();
     void apply_retention();
     void erase(const std::vector<JobId>& ids);
     void scrub();
@@ -38,6 +40,7 @@ private:
     sys::Timer retention_timer_;
     sys::Alarm expiry_alarm_;
     sys::Timer scrub_timer_;
+    sys::Timer discard_timer_;
 };
 
 }  // namespace cgjob::daemon

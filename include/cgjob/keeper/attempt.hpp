@@ -31,6 +31,8 @@ public:
 
     Attempt(Host& host, const Owner& owner, Launch launch, std::unique_ptr<Site> site);
 
+    [[nodiscard]] const std::string& queue() const { return launch_.queue; }
+
     void start();
     // Kills what an earlier keeper left of it.
     void adopt(std::unique_ptr<JobCgroup> cgroup);

@@ -19,6 +19,8 @@ public:
 
     [[nodiscard]] bool connected() const { return daemon_ != nullptr && daemon_->is_open(); }
     void tell(const wire::FromKeeper& message);
+    // True if the daemon is sure to read it, unless it dies; if false, it never will.
+    bool tell_now(const wire::FromKeeper& message);
     void end_turn();
     // For good.
     void hang_up();

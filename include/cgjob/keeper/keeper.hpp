@@ -8,6 +8,7 @@
 #include "cgjob/keeper/attempt.hpp"
 #include "cgjob/keeper/daemon_link.hpp"
 #include "cgjob/keeper/manager_link.hpp"
+#include "cgjob/keeper/offers.hpp"
 #include "cgjob/keeper/results.hpp"
 
 namespace cgjob::keeper {
@@ -45,7 +46,11 @@ private:
     void on(const order::Freeze& freeze, sys::Fd attachment);
     void on(const order::Signal& signal, sys::Fd attachment);
     void on(const wire::Adjustment& adjustment, sys::Fd attachment);
+    void on(wire::Offer& offer, sys::Fd attachment);
+    void on(const order::Recall& recall, sys::Fd attachment);
 
+    void start(Launch launch);
+    void take_offers();
     Attempt& add_attempt(Launch launch);
     [[nodiscard]] Attempt* find_attempt(AttemptId id) const;
     [[nodiscard]] std::optional<int> input_for(const Launch& launch) const;
@@ -72,6 +77,7 @@ private:
 
     std::map<AttemptId, std::unique_ptr<Attempt>> attempts_;
     std::vector<std::unique_ptr<Attempt>> ended_;  // kept until the turn ends, as they are on the stack
+    Offers offers_;
     std::unordered_map<pid_t, AttemptId> mains_;
     // With where each stood, or -1 for a pipe.
     std::map<JobId, std::pair<sys::Fd, off_t>> inputs_;

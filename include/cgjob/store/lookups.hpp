@@ -1,5 +1,8 @@
 #pragma once
 
+#include <glib.h>
+
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -9,7 +12,17 @@
 // What a submission's key or singleton name meets.
 namespace cgjob::store {
 
-std::string digest_commands(const Commands& commands);
+class CommandDigest {
+public:
+    CommandDigest();
+
+    void add(std::span<const std::string> argv);
+    // Nothing can be added afterwards.
+    [[nodiscard]] std::string text() const;
+
+private:
+    std::unique_ptr<GChecksum, void (*)(GChecksum*)> sum_;
+};
 
 struct Keyed {
     Receipt receipt;

@@ -18,6 +18,10 @@ struct JobSummary {
     std::optional<Result> result;
 };
 
+// Batches that are not whole. Their jobs have rows, but no function here finds them.
+std::vector<IdRange> drafted_ids(Database& database);
+bool is_drafted(Database& database, JobId id);
+
 bool queue_has_jobs(Database& database, const std::string& queue);
 // The newest job, or 0.
 JobId last_job(Database& database, std::optional<std::uint32_t> uid = {});
@@ -54,13 +58,8 @@ struct StoredOutput {
 // Attempt 0 is the latest. Throws Errc::no_such_job.
 StoredOutput read_output(Database& database, AttemptId id);
 
-struct Outcome {
-    bool in_batch = true;
-    std::optional<Result> result;
-};
-
-// Of an attempt that was erased, as of a batch's under way, there is nothing to tell.
-Outcome read_outcome(Database& database, AttemptId id);
+// Whether the job exists, and is in no batch.
+bool stands_alone(Database& database, JobId id);
 
 [[noreturn]] void no_such_job(JobId id);
 

@@ -43,6 +43,15 @@ struct Submission {
     Allowance allowance;
 };
 
+// A submission whose jobs are being written.
+struct Draft {
+    Submission submission;
+    WallTime began;
+    Receipt receipt;  // as far as they are written
+    std::uint64_t bytes = 0;
+    std::optional<SpecId> spec;  // of the group at hand
+};
+
 // What a job's own row says, apart from its spec. None leaves it as it is.
 struct Amendment {
     std::optional<bool> held;
@@ -73,6 +82,14 @@ public:
     // Ids count up from next_job, group by group. If a group's commands throw, nothing is stored. `tell`,
     // here and below, gets the events that bring a Runner up to date, and may apply changes.
     Receipt add(Submission submission, WallTime now, const Tell& tell);
+    // A batch of one group that is too large for one commit: `count` jobs in all, which exist only once it
+    // is published. One at a time; it is abandoned by letting go of it, and must be after a rollback.
+    std::shared_ptr<Draft> begin_draft(Submission submission, std::uint64_t count, WallTime now);
+    void extend(Draft& draft, const Commands& commands);
+    Receipt publish(Draft& draft, WallTime now, const Tell& tell);
+    // Removes some of what abandoned drafts have left. False if there was nothing.
+    bool discard_abandoned(std::uint64_t most_jobs);
+
     std::optional<Receipt> receipt_for(std::uint32_t uid, const std::string& token);
     [[nodiscard]] JobId next_job() const { return next_job_; }
     // For ids that something else still knows from an earlier store.
@@ -120,10 +137,12 @@ private:
     void set_counter(std::string_view name, std::uint64_t value);
     // The job must be finished. Returns its result.
     Result uncount(JobId id);
-    // Adds to the receipt's count, and to the bytes of commands.
-    void insert_group(const Submission& submission, const JobGroup& group, Receipt& receipt,
-                      std::uint64_t& bytes, WallTime now);
-    void seal(const Submission& submission, const Receipt& receipt, WallTime now);
+    Draft start_draft(Submission submission, WallTime now);
+    void insert_jobs(Draft& draft, const JobGroup& group, const Commands& commands);
+    void use_up(JobId last, std::optional<std::uint64_t> batch);
+    // `runs` are the ids of each group.
+    Receipt seal(Draft& draft, const std::vector<IdRange>& runs, WallTime now, const Tell& tell);
+    void delete_jobs(IdRange ids);
     Ticket ticket_of(JobId id);
     event::Depends dependencies_of(GateId gate);
     void tell_gates(const std::set<GateId>& gates, const Tell& tell);
@@ -132,6 +151,7 @@ private:
     bool revive(JobId id, WallTime now);
 
     void write(const change::Assigned& assigned, WallTime now);
+    void write(const change::Offered& offered, WallTime now);
     void write(const report::Started& started, WallTime now);
     void write(const report::Signalled& signalled, WallTime now);
     void write(const report::Frozen& frozen, WallTime now);
@@ -150,6 +170,8 @@ private:
     EventLog events_;
     Specs specs_;
     JobId next_job_;
+    std::weak_ptr<Draft> live_draft_;
+    bool has_drafts_ = true;  // or may have
     std::vector<std::uint64_t> finished_counts_;
     std::uint64_t finished_output_bytes_ = 0;
 };

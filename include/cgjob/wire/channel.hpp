@@ -22,6 +22,8 @@ public:
     // Nothing is written before `flush`, so that a turn's messages share one system call.
     void send(std::string_view message, sys::Fd attachment = {});
     void flush();
+    // For a short message. True if the peer can now read it, after all before it; if false, it never will.
+    bool send_now(std::string_view message);
     [[nodiscard]] bool flushed() const { return outgoing_.empty(); }
     // The peer has left much unread.
     [[nodiscard]] bool backed_up() const { return outgoing_.size() > 16; }
@@ -29,7 +31,14 @@ public:
     // The file that came with the message being received; empty if there was no room for it.
     sys::Fd take_attachment();
 
+    // While it does not listen, what arrives waits and wakes nobody.
+    void set_listening(bool listening);
+    // Receives what has arrived, or else what arrives in this time.
+    void receive_within(Duration time);
+
     void close();
+    // The peer has closed it, and all that it sent has been received.
+    [[nodiscard]] bool heard_out() const { return heard_out_; }
     [[nodiscard]] bool is_open() const { return open_; }
 
 private:
@@ -49,6 +58,8 @@ private:
     std::string incoming_;
     std::deque<sys::Fd> attachments_;
     bool open_ = true;
+    bool listening_ = true;
+    bool heard_out_ = false;
 };
 
 }  // namespace cgjob::wire

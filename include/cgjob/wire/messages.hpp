@@ -45,9 +45,14 @@ struct Stored {
     std::uint64_t bytes = 0;
 };
 
+struct Offer {
+    Launch launch;
+    std::uint32_t slots = 0;
+};
+
 using ToKeeper =
     std::variant<Hello, Settings, Launch, HoldInput, order::Stop, order::Forget, order::DropInput,
-                 order::Close, order::Freeze, order::Signal, Adjustment, Stored>;
+                 order::Close, order::Freeze, order::Signal, Adjustment, Stored, Offer, order::Recall>;
 
 struct Welcome {
     std::uint32_t protocol = 0;
@@ -65,7 +70,7 @@ struct OutputGrew {
 struct DiskLow {};
 
 using FromKeeper = std::variant<Welcome, report::Started, report::Signalled, report::Ended, OutputGrew,
-                                DiskLow, report::Frozen, report::Notice>;
+                                DiskLow, report::Frozen, report::Notice, report::Taken, report::Recalled>;
 
 std::string encode(const ToKeeper& message);
 std::string encode(const FromKeeper& message);

@@ -1,0 +1,27 @@
+#include "cgjob/daemon/engine.hpp"
+
+// The engine's part in offering jobs to the keeper (core/relay.hpp).
+namespace cgjob::daemon {
+namespace {
+
+// While the keeper has offers to go on with, its news gathers for this long and shares one commit.
+constexpr Duration relay_nap = 5ms;
+constexpr Duration recall_patience = 2s;
+
+}  // namespace
+
+void Engine::rest_while_relaying() {
+    if (!runner_.has_offers()) return;
+    offer_timer_.start(Relay::patience);
+    if (runner_.is_only_relaying()) keeper_.ignore_for(relay_nap);
+}
+
+void Engine::recall_offers() {
+    step(event::Recall{});
+    if (!runner_.has_offers()) return;
+    if (const auto failure = settle()) throw Failure(*failure);
+    keeper_.listen_until([this] { return !runner_.has_offers(); }, recall_patience);
+    if (runner_.has_offers()) fail(Errc::unavailable, "the keeper has yet to say which jobs it started; try again");
+}
+
+}  // namespace cgjob::daemon
