@@ -73,7 +73,7 @@ Launch plan_launch(AttemptId id, std::string argv, const JobOptions& options, st
             .scope = options.scope,
             .sd_notify = options.sd_notify,
             .log_max = options.log_max,
-.queue = options.queue};
+            .queue = options.queue};
 }
 
 }  // namespace cgjob

@@ -33,9 +33,10 @@ void Relay::advance(Scheduler& scheduler, KeeperId keeper, MonoTime now, Effects
             pace.depth = std::min(std::max(2 * pace.taken + least_depth, pace.depth * 7 / 8), most_depth);
         pace.taken = 0;
         const auto next = scheduler.succession(queue, std::max<std::size_t>(pace.depth, pace.offered.size()));
-        const bool stands = pace.offered.empty() ||
-                            (!has_slowed && next.slots == pace.slots && next.jobs.size() >= pace.offered.size() &&
-                             std::equal(pace.offered.begin(), pace.offered.end(), next.jobs.begin()));
+        const bool stands =
+            pace.offered.empty() ||
+            (!has_slowed && next.slots == pace.slots && next.jobs.size() >= pace.offered.size() &&
+             std::equal(pace.offered.begin(), pace.offered.end(), next.jobs.begin()));
         if (stands) {
             offer(next, pace, scheduler, effects);
         } else {
@@ -62,7 +63,8 @@ void Relay::store(Effects& effects) {
 }
 
 void Relay::recall(Effects& effects) {
-    if (!offered_.jobs.empty() && !std::exchange(recalling_, true)) effects.orders.emplace_back(order::Recall{});
+    if (!offered_.jobs.empty() && !std::exchange(recalling_, true))
+        effects.orders.emplace_back(order::Recall{});
     store(effects);
 }
 

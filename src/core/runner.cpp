@@ -155,6 +155,8 @@ void Runner::on(const report::Signalled& signalled, Now, Effects& effects) {
 
 void Runner::on(report::Ended& ended, Now now, Effects& effects) {
     const AttemptId id = ended.id;
+    // The keeper must never be told to forget an attempt that the store has yet to hear of.
+    take_offered(id, effects);
     if (const auto attempt = find(id); attempt != active_.end()) {
         relay_.job_ended(attempt->second.ticket.queue, now.mono);
         conclude(attempt, std::move(ended), effects);

@@ -20,11 +20,10 @@ void Runner::make_offers(Now now, Effects& effects) {
     }
 }
 
-bool Runner::take_offered(AttemptId id, Effects& effects) {
+void Runner::take_offered(AttemptId id, Effects& effects) {
     const Ticket* ticket = scheduler_.room().jobs().find(id.job);
-    if (ticket == nullptr || ticket->attempts + 1 != id.number || !relay_.take(scheduler_, id.job)) return false;
-    assign(scheduler_.take(id.job), relay_.offered().keeper, effects);
-    return true;
+    if (ticket != nullptr && ticket->attempts + 1 == id.number && relay_.take(scheduler_, id.job))
+        assign(scheduler_.take(id.job), relay_.offered().keeper, effects);
 }
 
 // A keeper drops its offers when its daemon goes, and forgets nothing unasked. Another keeper cannot say.

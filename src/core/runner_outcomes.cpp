@@ -7,7 +7,8 @@ namespace {
 void add_finished(change::Finished next, std::vector<Change>& changes) {
     auto* run = changes.empty() ? nullptr : std::get_if<change::Finished>(&changes.back());
     if (run != nullptr && AttemptId{run->last.job + run->count, run->last.number} == next.last &&
-        std::tie(run->result, run->at, run->rm, run->detail) == std::tie(next.result, next.at, next.rm, next.detail)) {
+        std::tie(run->result, run->at, run->rm, run->detail) ==
+            std::tie(next.result, next.at, next.rm, next.detail)) {
         ++run->count;
     } else {
         changes.emplace_back(std::move(next));

@@ -65,7 +65,9 @@ std::optional<Scheduler::Placement> Scheduler::take_next() {
         const Ticket& ticket = *room_.jobs().find(head.id);
         const Ledger ledger =
             ticket.demand.empty() ? Ledger() : claims_.binding(occupancy_.ledger(), ticket.uid, head);
-        auto holdings = !is_lent(ticket.queue) && has_slot(occupancy_, ticket) ? ledger.fit(resources_, ticket.demand) : std::nullopt;
+        auto holdings = !is_lent(ticket.queue) && has_slot(occupancy_, ticket)
+                            ? ledger.fit(resources_, ticket.demand)
+                            : std::nullopt;
         if (!holdings) {
             if (!ticket.demand.empty()) reconsider_claim(head, ticket, ledger);
             continue;

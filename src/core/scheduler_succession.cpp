@@ -19,7 +19,8 @@ bool Scheduler::only_frees_its_slot(JobId id, const Ticket& ticket) const {
 
 std::uint32_t Scheduler::lent_to(std::uint32_t uid, std::string_view other_than_queue) const {
     std::uint32_t slots = 0;
-    for (const auto& [queue, loan] : loans_) slots += loan.uid == uid && queue != other_than_queue ? loan.slots : 0;
+    for (const auto& [queue, loan] : loans_)
+        slots += loan.uid == uid && queue != other_than_queue ? loan.slots : 0;
     return slots;
 }
 
@@ -56,8 +57,9 @@ Scheduler::Succession Scheduler::succession(const std::string& queue, std::size_
         if (batch && is_here != (capped_batch_of(job.ticket) == batch)) return {};
     }
     Succession next{.slots = batch ? std::min(rules.slots, head->batch->slots) : rules.slots};
-    if (next.slots == 0 || (head->uid != 0 && most_running_ &&
-                            occupancy_.of_user(head->uid) + lent_to(head->uid, queue) + next.slots >= *most_running_))
+    if (next.slots == 0 ||
+        (head->uid != 0 && most_running_ &&
+         occupancy_.of_user(head->uid) + lent_to(head->uid, queue) + next.slots >= *most_running_))
         return {};
 
     const IdSet& lane = room_.peers_of(*head);

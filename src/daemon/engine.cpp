@@ -88,17 +88,17 @@ void Engine::check_disk() {
 }
 
 void Engine::receive(wire::FromKeeper message) {
-    std::visit(Overloaded{[&](wire::Welcome& welcome) {
-                              abilities_ = std::move(welcome.abilities);
-                              greet(std::move(welcome.greeting));
-                          },
-                          [&](wire::OutputGrew grew) {
-                              measure_output(grew.job);
-                              hooks_.output_grew(grew.job);
-                          },
-                          [&](wire::DiskLow) { check_disk(); },
- [&](auto& report) { step(std::move(report)); }},
-               message);
+    std::visit(
+        Overloaded{[&](wire::Welcome& welcome) {
+                       abilities_ = std::move(welcome.abilities);
+                       greet(std::move(welcome.greeting));
+                   },
+                   [&](wire::OutputGrew grew) {
+                       measure_output(grew.job);
+                       hooks_.output_grew(grew.job);
+                   },
+                   [&](wire::DiskLow) { check_disk(); }, [&](auto& report) { step(std::move(report)); }},
+        message);
 }
 
 void Engine::greet(report::Greeting greeting) {
@@ -142,11 +142,12 @@ void Engine::take(Change& change, WallTime now) {
         report.output_in_file = file_size.has_value();
         ended->output_size = file_size.value_or(report.inline_output.size());
         std::erase_if(news_, [&](const AttemptNews& start) { return start.id == report.id; });
- news_.push_back({report.id, ended->verdict.result});
+        news_.push_back({report.id, ended->verdict.result});
         ++attempts_ended_;
     }
     if (const auto* finished = std::get_if<change::Finished>(&change); finished != nullptr && finished->rm) {
-        for (std::uint64_t index = 0; index < finished->count; ++index) expendable_.push_back(finished->last.job + index);
+        for (std::uint64_t index = 0; index < finished->count; ++index)
+            expendable_.push_back(finished->last.job + index);
     }
     queues_changed_ = queues_changed_ || std::holds_alternative<change::QueuePaused>(change);
     store_.apply(change, now);

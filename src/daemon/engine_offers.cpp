@@ -21,7 +21,8 @@ void Engine::recall_offers() {
     if (!runner_.has_offers()) return;
     if (const auto failure = settle()) throw Failure(*failure);
     keeper_.listen_until([this] { return !runner_.has_offers(); }, recall_patience);
-    if (runner_.has_offers()) fail(Errc::unavailable, "the keeper has yet to say which jobs it started; try again");
+    if (runner_.has_offers())
+        fail(Errc::unavailable, "the keeper has yet to say which jobs it started; try again");
 }
 
 }  // namespace cgjob::daemon

@@ -150,7 +150,8 @@ std::optional<store::Receipt> Intake::match_key(store::JobGroup& group, std::spa
     return match_key(group, command);
 }
 
-std::optional<store::Receipt> Intake::match_key(store::JobGroup& group, const store::CommandDigest& commands) {
+std::optional<store::Receipt> Intake::match_key(store::JobGroup& group,
+                                                const store::CommandDigest& commands) {
     if (group.options.key.empty()) return std::nullopt;
     group.spec.command_digest = commands.text();
     const auto keyed = store::find_keyed(database_, uid_, group.options.key);

@@ -22,7 +22,9 @@ KeeperLink::KeeperLink(sys::EventLoop& loop, std::string folder, Handlers handle
       folder_(std::move(folder)),
       handlers_(std::move(handlers)),
       retry_timer_(loop, [this] { connect(); }),
- nap_timer_(loop, [this] { if (channel_) channel_->set_listening(true); }) {
+      nap_timer_(loop, [this] {
+          if (channel_) channel_->set_listening(true);
+      }) {
     resume();
 }
 
@@ -104,7 +106,8 @@ void KeeperLink::catch_up() {
 
 void KeeperLink::listen_until(const std::function<bool()>& done, Duration time) {
     const MonoTime deadline = sys::mono_now() + time;
-    for (; connected() && !done() && time > 0s; time = deadline - sys::mono_now()) channel_->receive_within(time);
+    for (; connected() && !done() && time > 0s; time = deadline - sys::mono_now())
+        channel_->receive_within(time);
     end_turn();
 }
 

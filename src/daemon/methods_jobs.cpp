@@ -91,12 +91,15 @@ std::uint64_t cancel_selected(Call& call, Selector selector, CancelRequest reque
     std::uint64_t count = 0;
     store::select_jobs(call.database(), selector, {}, [&](const store::JobSummary& job) {
         if (job.state == JobState::finished) return true;
-        if (++count % most_cancelled_at_once == 1 || runs.back().last + 1 != job.id) runs.push_back({job.id, job.id});
+        if (++count % most_cancelled_at_once == 1 || runs.back().last + 1 != job.id)
+            runs.push_back({job.id, job.id});
         runs.back().last = job.id;
         return true;
     });
     // Dependants first, so that they read as cancelled and not as having lost their cause.
-    std::for_each(runs.rbegin(), runs.rend(), [&](IdRange ids) { call.engine.step(event::Cancel{ids, request}); });
+    std::for_each(runs.rbegin(), runs.rend(), [&](IdRange ids) {
+        call.engine.step(event::Cancel{ids, request});
+    });
     return count;
 }
 
@@ -178,7 +181,8 @@ void edit_job(Call& call) {
     }
     if (options.singleton != earlier->options.singleton) intake.check_singleton(options);
     if (options.key != earlier->options.key) {
-        if (const auto keyed = intake.match_key(group, store::read_job(call.database(), id).value().argv.words))
+        if (const auto keyed =
+                intake.match_key(group, store::read_job(call.database(), id).value().argv.words))
             fail(Errc::key_conflict, "job {} has that key", keyed->first);
     }
     const store::Amendment amendment{

@@ -31,7 +31,11 @@ void send_error(const sys::Message& request, const Error& error) {
 }  // namespace
 
 Service::Service(sys::EventLoop& loop, sys::Bus& bus, sys::Instance instance, Parts parts)
-    : bus_(bus), parts_(parts), gate_(instance), job_properties_(api::job_properties()), step_timer_(loop, [] {}) {
+    : bus_(bus),
+      parts_(parts),
+      gate_(instance),
+      job_properties_(api::job_properties()),
+      step_timer_(loop, [] {}) {
     add_manager();
     add_jobs();
     const int status = sd_bus_request_name(bus.get(), api::manager.service, 0);

@@ -25,7 +25,7 @@ Sweeper::Sweeper(sys::EventLoop& loop, Engine& engine, const config::ConfigSourc
       retention_timer_(loop, [this] { engine_.guarded([this] { apply_retention(); }); }),
       expiry_alarm_(loop, [this] { retention_timer_.start(retention_delay); }),
       scrub_timer_(loop, [this] { scrub(); }),
- discard_timer_(loop, [] {}) {}
+      discard_timer_(loop, [] {}) {}
 
 void Sweeper::spare_existing_jobs() {
     spared_below_ = engine_.store().next_job();

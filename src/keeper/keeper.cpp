@@ -104,7 +104,8 @@ bool Keeper::may_leave() const {
 }
 
 void Keeper::start(Launch launch) {
-    if (!attempts_.contains(launch.id) && !results_.contains(launch.id)) add_attempt(std::move(launch)).start();
+    if (!attempts_.contains(launch.id) && !results_.contains(launch.id))
+        add_attempt(std::move(launch)).start();
 }
 
 // A daemon that outlives this keeper then knows that an offer which it did not hear of never started.

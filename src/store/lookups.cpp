@@ -10,7 +10,8 @@ CommandDigest::CommandDigest() : sum_(g_checksum_new(G_CHECKSUM_SHA256), g_check
 
 void CommandDigest::add(std::span<const std::string> argv) {
     const std::string bytes = fmt::format("{}:{}", argv.size(), pack(argv));
-    g_checksum_update(sum_.get(), reinterpret_cast<const guchar*>(bytes.data()), static_cast<gssize>(bytes.size()));
+    g_checksum_update(sum_.get(), reinterpret_cast<const guchar*>(bytes.data()),
+                      static_cast<gssize>(bytes.size()));
 }
 
 std::string CommandDigest::text() const {

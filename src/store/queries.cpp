@@ -119,7 +119,9 @@ StoredOutput read_output(Database& database, AttemptId id) {
 }
 
 bool stands_alone(Database& database, JobId id) {
-    return database.value<bool>("SELECT batch ISNULL FROM jobs JOIN specs ON specs.id = spec WHERE jobs.id = ?", id).value_or(false);
+    return database
+        .value<bool>("SELECT batch ISNULL FROM jobs JOIN specs ON specs.id = spec WHERE jobs.id = ?", id)
+        .value_or(false);
 }
 
 }  // namespace cgjob::store

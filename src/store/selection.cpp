@@ -11,12 +11,17 @@ constexpr std::uint64_t few_jobs = 100;
 // for a retry have output_bytes, and the index has the others in the order of their ids.
 IdSet unfinished_ids(Database& database, bool with_queued) {
     IdSet ids;
-    for (auto rows = database.query("SELECT id FROM jobs WHERE phase > ? AND phase < ?", Phase::finished, Phase::queued); rows.next();)
+    for (auto rows = database.query("SELECT id FROM jobs WHERE phase > ? AND phase < ?", Phase::finished,
+                                    Phase::queued);
+         rows.next();)
         ids.insert(rows.get<JobId>());
     if (!with_queued) return ids;
     for (const char* output : {"ISNULL", ">= 0"}) {
-        const auto first = database.value<JobId>(
-            fmt::format("SELECT min(id) FROM jobs WHERE phase = ? AND finished_at ISNULL AND result ISNULL AND output_bytes {}", output), Phase::queued);
+        const auto first =
+            database.value<JobId>(fmt::format("SELECT min(id) FROM jobs WHERE phase = ? AND finished_at "
+                                              "ISNULL AND result ISNULL AND output_bytes {}",
+                                              output),
+                                  Phase::queued);
         if (first) ids.insert({*first, max_job_id});
     }
     return ids;
@@ -36,9 +41,11 @@ std::vector<IdRange> candidate_ranges(Database& database, const Selector& select
         ids.erase({batch->last + 1, max_job_id});
     }
     const bool is_few = ids.size() <= few_jobs;
-    if (is_few || selector.states.empty() || selector.states.contains(JobState::finished)) return ids.ranges();
+    if (is_few || selector.states.empty() || selector.states.contains(JobState::finished))
+        return ids.ranges();
     std::vector<IdRange> unfinished;
-    for (const IdRange range : unfinished_ids(database, selector.states.contains(JobState::queued)).ranges()) {
+    for (const IdRange range :
+         unfinished_ids(database, selector.states.contains(JobState::queued)).ranges()) {
         for (const IdRange part : ids.ranges(range)) unfinished.push_back(part);
     }
     return unfinished;
@@ -82,7 +89,8 @@ JobId last_job(Database& database, std::optional<std::uint32_t> uid) {
     const auto ranges = candidate_ranges(database, {}, {});
     for (auto range = ranges.rbegin(); range != ranges.rend(); ++range) {
         const auto last = database.value<JobId>(
-            "SELECT id FROM jobs WHERE id BETWEEN ? AND ? AND uid = coalesce(?, uid) ORDER BY id DESC", range->first, range->last, uid);
+            "SELECT id FROM jobs WHERE id BETWEEN ? AND ? AND uid = coalesce(?, uid) ORDER BY id DESC",
+            range->first, range->last, uid);
         if (last) return *last;
     }
     return {};
@@ -99,7 +107,8 @@ std::optional<IdRange> batch_ids(Database& database, std::uint64_t batch) {
 
 void require_named_jobs(Database& database, const Selector& selector) {
     const auto has_job = [&](IdRange ids) {
-        return database.value<bool>("SELECT 1 FROM jobs WHERE id BETWEEN ? AND ?", ids.first, ids.last).has_value();
+        return database.value<bool>("SELECT 1 FROM jobs WHERE id BETWEEN ? AND ?", ids.first, ids.last)
+            .has_value();
     };
     for (const IdRange range : selector.ids) {
         const auto parts = candidate_ranges(database, {.ids = {range}}, {});

@@ -138,7 +138,8 @@ void Store::write(const change::Finished& finished, WallTime) {
     const IdRange ids{finished.last.job, finished.last.job + (finished.count - 1)};
     // A statement that may write several rows keeps a journal of its own, which would double the cost of one.
     constexpr std::string_view update =
-        "UPDATE jobs SET phase = ?, keeper = NULL, result = ?, finished_at = ?, detail = nullif(?, x'') WHERE id";
+        "UPDATE jobs SET phase = ?, keeper = NULL, result = ?, finished_at = ?, detail = nullif(?, x'') "
+        "WHERE id";
     static const std::string one = fmt::format("{} = ?5 AND id = ?6", update);
     static const std::string many = fmt::format("{} BETWEEN ?5 AND ?6", update);
     database_.write(finished.count == 1 ? one : many, Phase::finished, finished.result, finished.at,
@@ -146,11 +147,14 @@ void Store::write(const change::Finished& finished, WallTime) {
     finished_counts_.at(static_cast<std::size_t>(finished.result)) += finished.count;
     if (finished.last.number > 0) {
         finished_output_bytes_ +=
-            database_.value<std::uint64_t>("SELECT sum(output_bytes) FROM jobs WHERE id BETWEEN ? AND ?", ids.first, ids.last)
+            database_
+                .value<std::uint64_t>("SELECT sum(output_bytes) FROM jobs WHERE id BETWEEN ? AND ?",
+                                      ids.first, ids.last)
                 .value_or(0);
     }
-    events_.add(event_of(finished.last, finished.at, EventKind::finished, JobState::finished, finished.result),
-                finished.count);
+    events_.add(
+        event_of(finished.last, finished.at, EventKind::finished, JobState::finished, finished.result),
+        finished.count);
 }
 
 void Store::write(const change::Tallied& tallied, WallTime) {

@@ -28,12 +28,13 @@ bool Store::discard_abandoned(std::uint64_t most_jobs) {
     const auto drafts = drafted_ids(database_);
     has_drafts_ = !drafts.empty();
     const auto live = live_draft_.lock();
-    const auto abandoned = std::find_if(drafts.begin(), drafts.end(),
-                                        [&](IdRange ids) { return !live || ids.first != live->receipt.first; });
+    const auto abandoned = std::find_if(
+        drafts.begin(), drafts.end(), [&](IdRange ids) { return !live || ids.first != live->receipt.first; });
     if (abandoned == drafts.end()) return false;
 
     const auto [first, last] = *abandoned;
-    const auto written = database_.value<JobId>("SELECT max(id) FROM jobs WHERE id BETWEEN ? AND ?", first, last);
+    const auto written =
+        database_.value<JobId>("SELECT max(id) FROM jobs WHERE id BETWEEN ? AND ?", first, last);
     if (!written) {
         database_.write("DELETE FROM drafts WHERE first = ?", first);
         return true;

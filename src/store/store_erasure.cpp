@@ -15,7 +15,10 @@ constexpr std::uint64_t event_rows_a_job = 8;
 }  // namespace
 
 void Store::delete_jobs(IdRange ids) {
-    for (auto rows = database_.query("SELECT uid, sum(counted) FROM jobs WHERE id BETWEEN ? AND ? AND counted GROUP BY uid", ids.first, ids.last); rows.next();) {
+    for (auto rows = database_.query(
+             "SELECT uid, sum(counted) FROM jobs WHERE id BETWEEN ? AND ? AND counted GROUP BY uid",
+             ids.first, ids.last);
+         rows.next();) {
         const auto uid = rows.get<std::uint32_t>();
         meter_.subtract(uid, rows.get<std::uint64_t>());
     }

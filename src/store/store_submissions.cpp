@@ -19,7 +19,9 @@ std::optional<Receipt> Store::receipt_for(std::uint32_t uid, const std::string& 
 Draft Store::start_draft(Submission submission, WallTime now) {
     Receipt receipt{.first = next_job_, .graph_ids = std::move(submission.graph_ids)};
     if (submission.is_batch)
-        receipt.batch = database_.value<std::uint64_t>("SELECT value FROM counters WHERE name = ?", "next_batch").value_or(1);
+        receipt.batch =
+            database_.value<std::uint64_t>("SELECT value FROM counters WHERE name = ?", "next_batch")
+                .value_or(1);
     for (JobGroup& group : submission.groups) group.spec.batch = receipt.batch;
     return {std::move(submission), now, std::move(receipt)};
 }
@@ -41,10 +43,12 @@ void Store::insert_jobs(Draft& draft, const JobGroup& group, const Commands& com
         must(draft.submission.allowance.check(receipt.count, draft.bytes + receipt.count * Meter::row_bytes));
         if (!draft.spec) draft.spec = specs_.add(group.spec, group.options);
         database_.write(
-            "INSERT INTO jobs(id, spec, submitted_at, phase, reruns_left, held, not_before, uid, counted, argv)"
+            "INSERT INTO jobs(id, spec, submitted_at, phase, reruns_left, held, not_before, uid, counted, "
+            "argv)"
             " VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            receipt.ids().last, draft.spec, draft.began, Phase::queued, group.options.rerunnable ? most_reruns : 0,
-            group.options.hold, group.not_before, uid, counted, argv);
+            receipt.ids().last, draft.spec, draft.began, Phase::queued,
+            group.options.rerunnable ? most_reruns : 0, group.options.hold, group.not_before, uid, counted,
+            argv);
     });
     meter_.add(uid, all_counted);
 }
@@ -84,7 +88,8 @@ Receipt Store::seal(Draft& draft, const std::vector<IdRange>& runs, WallTime now
     const Submission& submission = draft.submission;
     const Receipt& receipt = draft.receipt;
     if (receipt.batch)
-        database_.write("INSERT INTO batches VALUES(?, ?, ?)", receipt.batch, receipt.first, receipt.ids().last);
+        database_.write("INSERT INTO batches VALUES(?, ?, ?)", receipt.batch, receipt.first,
+                        receipt.ids().last);
     if (!submission.token.empty()) {
         std::vector<std::string> graph_ids;
         graph_ids.reserve(receipt.graph_ids.size());

@@ -72,7 +72,8 @@ void Channel::set_listening(bool listening) {
 void Channel::receive_within(Duration time) {
     flush();
     pollfd socket{socket_.get(), static_cast<short>(flushed() ? POLLIN : POLLIN | POLLOUT), 0};
-    if (time > 0s) poll(&socket, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(time).count()));
+    if (time > 0s)
+        poll(&socket, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(time).count()));
     if (open_) read_some();
 }
 

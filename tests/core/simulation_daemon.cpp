@@ -16,15 +16,22 @@ void FakeDaemon::step(Event event) {
     } else if (const auto* closing = std::get_if<event::Closing>(&event)) {
         starts_forbidden_ = starts_forbidden_ || closing->mode != StopMode::drain;
     }
+    const bool decides = std::holds_alternative<event::TurnEnded>(event);
     Effects effects;
     runner_.step(std::move(event), now_, effects);
     for (Change& change : effects.changes) {
-        if (const auto* assigned = std::get_if<change::Assigned>(&change)) {
+        if (const auto* assigned = std::get_if<change::Assigned>(&change); assigned != nullptr && decides) {
             require(!starts_forbidden_ && !disk_low_, "a job was assigned when none may start", assigned->id);
         }
         store_.apply(std::move(change));
     }
-    for (const Order& order : effects.orders) orders_.push_back(order);
+    for (const Order& order : effects.orders) {
+        if (const auto* offer = std::get_if<order::Offer>(&order)) {
+            require(!starts_forbidden_ && !disk_low_, "a job was offered when none may start", offer->id);
+            store_.note_slots(offer->id);
+        }
+        orders_.push_back(order);
+    }
 }
 
 void FakeDaemon::submit(const std::string& queue, std::uint64_t count, bool rerunnable) {

@@ -34,6 +34,7 @@ public:
 
     [[nodiscard]] const Lifecycle& lifecycle() const { return lifecycle_; }
     [[nodiscard]] bool has_work() const { return runner_.has_work(now_.mono); }
+    [[nodiscard]] bool has_offers() const { return runner_.has_offers(); }
     [[nodiscard]] bool greeted() const { return greeted_; }
     [[nodiscard]] std::size_t unsent_orders() const { return orders_.size(); }
 

@@ -39,18 +39,44 @@ void FakeKeeper::connect() {
 
 void FakeKeeper::disconnect() {
     connected_ = false;
+    offers_.clear();
     inbox.clear();
     outbox.clear();
+}
+
+void FakeKeeper::start(AttemptId id) {
+    if (attempts_.contains(id) || results_.contains(id)) return;
+    world_->start(id);
+    attempts_[id] = {};
+    tell(report::Started{.id = id});
+}
+
+void FakeKeeper::take_offers() {
+    for (auto& [queue, offers] : offers_) {
+        const auto is_here = [&, &name = queue](const auto& attempt) {
+            return !attempt.second.adopted && world_->jobs.at(attempt.first.job).queue == name;
+        };
+        for (; !offers.empty() &&
+               std::count_if(attempts_.begin(), attempts_.end(), is_here) < offers.front().slots;
+             offers.pop_front()) {
+            repeat(report::Taken{offers.front().id});
+            start(offers.front().id);
+            ++world_->offers_taken;
+        }
+    }
 }
 
 void FakeKeeper::obey(const Order& order) {
     std::visit(
         Overloaded{
-            [&](const order::Start& start) {
-                if (attempts_.contains(start.id) || results_.contains(start.id)) return;
-                world_->start(start.id);
-                attempts_[start.id] = {};
-                tell(report::Started{.id = start.id});
+            [&](const order::Start& ordered) { start(ordered.id); },
+            [&](const order::Offer& offer) {
+                offers_[world_->jobs.at(offer.id.job).queue].push_back(offer);
+                take_offers();
+            },
+            [&](const order::Recall&) {
+                offers_.clear();
+                repeat(report::Recalled{});
             },
             [&](const order::Stop& stop) {
                 if (!attempts_.contains(stop.id)) return;
@@ -86,6 +112,7 @@ void FakeKeeper::end(AttemptId id, int exit_code) {
     if (!attempt.adopted) ended.ending.exit_code = exit_code;
     results_[id] = ended;
     tell(std::move(ended));
+    take_offers();
 }
 
 void FakeKeeper::pass_time(MonoTime now) {

@@ -46,6 +46,8 @@ private:
         bool adopted = false;
     };
 
+    void start(AttemptId id);
+    void take_offers();
     void tell(Event report);
     void repeat(Event report);
 
@@ -53,6 +55,7 @@ private:
     KeeperId id_{1};
     bool connected_ = false;
     std::optional<StopDeadline> closing_;
+    std::map<std::string, std::deque<order::Offer>> offers_;  // by queue
     std::map<AttemptId, Attempt> attempts_;
     std::map<AttemptId, report::Ended> results_;
     std::map<AttemptId, report::Ended> saved_;

@@ -9,9 +9,7 @@ IdRange FakeStore::add(const Ticket& ticket, std::uint64_t count) {
 }
 
 void FakeStore::apply(Change change) {
-    if (const auto* assigned = std::get_if<change::Assigned>(&change)) {
-        slots_at_assignment_[assigned->id] = new_queues_.at(world_->jobs.at(assigned->id.job).queue).slots;
-    }
+    if (const auto* assigned = std::get_if<change::Assigned>(&change)) note_slots(assigned->id);
     changes_.push_back(std::move(change));
 }
 
@@ -43,6 +41,7 @@ std::vector<Event> FakeStore::recover() const {
             events.emplace_back(event::Queued{.ids = {id, id}, .ticket = row.ticket});
         }
     }
+    if (!offered_.jobs.empty()) events.emplace_back(event::OffersRecovered{offered_});
     return events;
 }
 
@@ -62,7 +61,22 @@ void FakeStore::write(const change::Assigned& assigned) {
     row.stage = ActiveAttempt::Stage::assigned;
     row.keeper = assigned.keeper;
     row.attempt_result.reset();
-    world_->runs[id] = {.slots = slots_at_assignment_.at(id), .keeper = assigned.keeper};
+    if (!world_->runs[id].started)
+        world_->runs[id] = {.slots = slots_at_assignment_.at(id), .keeper = assigned.keeper};
+}
+
+void FakeStore::write(const change::Offered& offered) {
+    for (const auto& [job, row] : rows_) {
+        const AttemptId next{job, row.ticket.attempts + 1};
+        if (offered.jobs.contains(job)) {
+            require(!row.stage && !row.result, "a job that is not queued was offered", next);
+            world_->runs.try_emplace(
+                next, World::Run{.slots = slots_at_assignment_.at(next), .keeper = offered.keeper});
+        } else if (const auto run = world_->runs.extract(next)) {
+            require(!run.mapped().started, "an offer was withdrawn after its start", next);
+        }
+    }
+    offered_ = offered;
 }
 
 void FakeStore::write(const report::Started& started) {

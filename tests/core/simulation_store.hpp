@@ -29,6 +29,9 @@ public:
     IdRange add(const Ticket& ticket, std::uint64_t count);
     void set_slots(const std::string& queue, std::uint32_t slots) { new_queues_.at(queue).slots = slots; }
     void apply(Change change);
+    void note_slots(AttemptId id) {
+        slots_at_assignment_[id] = new_queues_.at(world_->jobs.at(id.job).queue).slots;
+    }
     void commit();
     void rollback();
 
@@ -43,6 +46,7 @@ private:
     Row& under_way(AttemptId id);
 
     void write(const change::Assigned& assigned);
+    void write(const change::Offered& offered);
     void write(const report::Started& started);
     void write(const report::Signalled& signalled);
     void write(const change::CancelRequested& cancel);
@@ -57,6 +61,7 @@ private:
     World* world_;
     Rows rows_;
     Queues queues_;
+    change::Offered offered_;
 
     // The open transaction.
     Queues new_queues_;

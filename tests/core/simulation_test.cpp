@@ -19,6 +19,7 @@ public:
 
     void play() {
         if (chance(90)) calm_down();
+        if (chance(25)) hurry();
         for (int step = 0; step < steps_in_a_history; ++step) {
             act();
             if (chance(50)) end_turn_with_faults();
@@ -30,6 +31,7 @@ public:
     }
 
     [[nodiscard]] const FakeStore::Rows& rows() const { return store_.rows(); }
+    [[nodiscard]] int offers_taken() const { return world_.offers_taken; }
     [[nodiscard]] std::string story() const { return fmt::format("{}", fmt::join(story_, ", ")); }
 
 private:
@@ -74,9 +76,19 @@ private:
         daemon_.submit(queue, count, chance(40));
     }
 
+    // So many jobs end in no time that the next are offered to the keeper.
+    void hurry() {
+        calm_down();
+        daemon_.submit("a", 20, chance(40));
+        for (calm_down(); !daemon_.has_offers(); calm_down()) exit();
+    }
+
     void deliver_order() {
-        keeper_.obey(keeper_.inbox.front());
-        if (!chance(10)) keeper_.inbox.pop_front();
+        const Order& order = keeper_.inbox.front();
+        keeper_.obey(order);
+        const bool repeatable =
+            !std::holds_alternative<order::Offer>(order) && !std::holds_alternative<order::Recall>(order);
+        if (!repeatable || !chance(10)) keeper_.inbox.pop_front();
     }
 
     void deliver_orders() {
@@ -96,6 +108,8 @@ private:
 
     void cancel() {
         if (world_.jobs.empty()) return;
+        daemon_.step(event::Recall{});
+        if (daemon_.has_offers()) return;
         const JobId job{1 + below(store_.last_job().value)};
         daemon_.cancel(job, chance(70) ? CancelRequest::graceful : CancelRequest::now);
     }
@@ -132,8 +146,10 @@ private:
     }
 
     void lose_keeper() {
+        const bool heard_out = chance(50);
+        while (heard_out && !keeper_.outbox.empty()) daemon_.receive();
         keeper_.die();
-        daemon_.step(event::KeeperGone{});
+        daemon_.step(event::KeeperGone{heard_out});
     }
 
     void cut_power() {
@@ -224,6 +240,7 @@ private:
 TEST(Simulation, KeepsThePromisesThroughRandomHistoriesOfCrashesAndLateMessages) {
     std::set<Result> results;
     std::uint32_t most_attempts = 0;
+    int offers_taken = 0;
     const int histories = test::scaled(10'000);
     for (int seed = 1; seed <= histories; ++seed) {
         History history(seed);
@@ -232,6 +249,7 @@ TEST(Simulation, KeepsThePromisesThroughRandomHistoriesOfCrashesAndLateMessages)
         } catch (const std::exception& broken) {
             FAIL() << "history " << seed << ": " << broken.what() << "\nafter: " << history.story();
         }
+        offers_taken += history.offers_taken();
         for (const auto& [job, row] : history.rows()) {
             results.insert(row.result.value_or(Result::success));
             most_attempts = std::max(most_attempts, row.ticket.attempts);
@@ -241,6 +259,7 @@ TEST(Simulation, KeepsThePromisesThroughRandomHistoriesOfCrashesAndLateMessages)
     EXPECT_EQ(results, (std::set{Result::success, Result::failure, Result::timeout, Result::cancelled,
                                  Result::interrupted}));
     EXPECT_EQ(most_attempts, 1 + most_reruns);
+    EXPECT_GT(offers_taken, histories);
 }
 
 }  // namespace

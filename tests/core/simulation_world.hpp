@@ -44,6 +44,7 @@ public:
     std::map<AttemptId, Run> runs;
     std::set<AttemptId> alive;
     std::set<KeeperId> lost_keepers;
+    int offers_taken = 0;
 
     void start(AttemptId id);
     void end(AttemptId id, Result outcome);

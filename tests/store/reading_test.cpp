@@ -24,7 +24,7 @@ protected:
 };
 
 TEST_F(Selection, ByIdsIsInOrderWithoutRepeats) {
-    EXPECT_EQ(selected({{"ids", {"last", "3-4", "1", "2-3", "50-60"}}}), (Ids{1, 2, 3, 4, 7}));
+    EXPECT_EQ(selected({{"ids", {"7", "3-4", "1", "2-3", "50-60"}}}), (Ids{1, 2, 3, 4, 7}));
 }
 
 TEST_F(Selection, ByEachPartAlone) {
@@ -53,7 +53,7 @@ TEST_F(Selection, GoesOnAfterAnId) {
 }
 
 TEST_F(Selection, NamesAJobOrBatchThatIsNotThere) {
-    EXPECT_FALSE(missing({{"ids", {"1", "7-99", "last"}}, {"batch", {"2"}}}));
+    EXPECT_FALSE(missing({{"ids", {"1", "7-99"}}, {"batch", {"2"}}}));
     EXPECT_TRUE(is_error(missing({{"ids", {"1", "8"}}}), Errc::no_such_job, "no job 8"));
     EXPECT_TRUE(is_error(missing({{"ids", {"8-9"}}}), Errc::no_such_job, "from 8 to 9"));
     EXPECT_TRUE(is_error(missing({{"batch", {"3"}}}), Errc::no_such_job, "no batch 3"));

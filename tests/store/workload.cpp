@@ -38,13 +38,36 @@ void Bench::restart() {
 
 void Bench::step(Event event) {
     Effects effects;
-    runner_.step(std::move(event), {MonoTime{}, now}, effects);
+    runner_.step(std::move(event), {mono_now_, now}, effects);
     for (const Change& change : effects.changes) store_.apply(change, now);
     idle_queues.insert(idle_queues.end(), effects.idle_queues.begin(), effects.idle_queues.end());
     for (const Order& order : effects.orders) {
-        if (const auto* start = std::get_if<order::Start>(&order)) {
-            started_.push_back(start->id.job);
-            step(report::Started{start->id, now});
+        if (const auto* ordered = std::get_if<order::Start>(&order)) start(ordered->id);
+        if (const auto* offer = std::get_if<order::Offer>(&order))
+            offers_[runner_.scheduler().room().jobs().find(offer->id.job)->queue].push_back(*offer);
+        if (std::holds_alternative<order::Recall>(order)) {
+            offers_.clear();
+            step(report::Recalled{});
+        }
+    }
+}
+
+void Bench::start(AttemptId id) {
+    started_.push_back(id.job);
+    step(report::Started{id, now});
+}
+
+void Bench::take_offers() {
+    for (auto& [queue, offers] : offers_) {
+        const auto is_here = [&name = queue](const auto& attempt) {
+            return attempt.second.ticket.queue == name;
+        };
+        for (; !offers.empty() && std::count_if(runner_.active().begin(), runner_.active().end(), is_here) <
+                                      offers.front().slots;
+             offers.pop_front()) {
+            step(report::Taken{offers.front().id});
+            start(offers.front().id);
+            ++offers_taken;
         }
     }
 }
@@ -61,13 +84,17 @@ IdRange Bench::submit(const OptionTexts& options, std::uint64_t count, std::opti
 }
 
 std::vector<JobId> Bench::end_turn() {
-    step(event::TurnEnded{});
+    if (!hurried) mono_now_ += Relay::patience;
+    // A recall is answered at once, and the answer makes another turn.
+    for (int turn = 0; turn < 2; ++turn) step(event::TurnEnded{});
+    take_offers();
     return std::exchange(started_, {});
 }
 
 void Bench::exit(JobId job, int code) {
     const AttemptId id{job, runner_.active().at(job).ticket.attempts};
     step(report::Ended{id, {.exit_code = code, .started_at = now, .exited_at = now, .emptied_at = now}});
+    take_offers();
 }
 
 void Bench::retry(JobId job) {

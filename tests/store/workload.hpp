@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
@@ -30,17 +31,24 @@ public:
 
     WallTime now{1'800'000'000s};
     std::uint32_t uid = 0;  // of the next submissions
+    // Whether turns follow each other so quickly that the keeper is offered jobs.
+    bool hurried = false;
+    int offers_taken = 0;
     std::vector<IdleQueue> idle_queues;
 
 private:
     store::Store::Tell stepper();
+    void start(AttemptId id);
+    void take_offers();
 
     Queues queues_;
     Resources resources_;
     store::Store store_;
     Lifecycle lifecycle_;
     Runner runner_{lifecycle_};
+    MonoTime mono_now_;
     std::vector<JobId> started_;
+    std::map<std::string, std::deque<order::Offer>> offers_;  // by queue
 };
 
 }  // namespace cgjob::workload

@@ -68,6 +68,8 @@ TEST(Wire, CarriesEveryOrder) {
     EXPECT_EQ(through(HoldInput{attempt.job}).job, attempt.job);
     EXPECT_EQ(through(order::DropInput{attempt.job}).job, attempt.job);
     EXPECT_EQ(through(order::Forget{attempt}).id, attempt);
+    const auto offer = through(Offer{{.id = attempt, .queue = "gpu"}, 3});
+    EXPECT_TRUE(offer.launch.id == attempt && offer.launch.queue == "gpu" && offer.slots == 3);
     const auto stop = through(order::Stop{attempt, StopCause::cancel, true});
     EXPECT_TRUE(stop.id == attempt && stop.cause == StopCause::cancel && stop.without_grace);
     for (const StopDeadline& deadline : {StopDeadline{}, {MonoTime(0s), {}}, {MonoTime(1s), MonoTime(2s)}}) {
@@ -90,6 +92,7 @@ TEST(Wire, CarriesEveryReport) {
     EXPECT_EQ(started.cgroup, "/jobs/job-1.1");
     const auto signalled = through(report::Signalled{attempt, noon});
     EXPECT_TRUE(signalled.id == attempt && signalled.at == noon);
+    EXPECT_EQ(through(report::Taken{attempt}).id, attempt);
     EXPECT_EQ(through(OutputGrew{attempt.job}).job, attempt.job);
     EXPECT_TRUE(std::holds_alternative<DiskLow>(decode_from_keeper(encode(FromKeeper(DiskLow{}))).value()));
     EXPECT_EQ(through(report::Ended{.ending = ending}).ending, ending);

@@ -65,7 +65,7 @@ struct Finished {
     Result result;
     WallTime at;
     bool rm;
-    std::string detail;  // if no attempt accounts for the result
+    std::string detail;       // if no attempt accounts for the result
     std::uint64_t count = 1;  // of jobs with consecutive ids that it stands for
 };
 

@@ -153,6 +153,7 @@ using Event =
                  event::FailuresRecovered, event::Cancel, event::Hold, event::Freeze, event::Signal,
                  event::Edited, event::QueuesSet, event::ResourcesSet, event::UsersSet, event::PressureRead,
                  event::DiskLow, event::KeeperGone, event::Closing, event::TurnEnded, report::Greeting,
-                 report::Started, report::Signalled, report::Frozen, report::Notice, report::Ended, event::OffersRecovered, event::Recall, report::Taken, report::Recalled>;
+                 report::Started, report::Signalled, report::Frozen, report::Notice, report::Ended,
+                 event::OffersRecovered, event::Recall, report::Taken, report::Recalled>;
 
 }  // namespace cgjob

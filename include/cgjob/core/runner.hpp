@@ -84,7 +84,7 @@ private:
     void on(const report::Taken& taken, Now now, Effects& effects);
     void on(const report::Recalled& recalled, Now now, Effects& effects);
     void make_offers(Now now, Effects& effects);
-    bool take_offered(AttemptId id, Effects& effects);
+    void take_offered(AttemptId id, Effects& effects);
     void settle_offers(const report::Greeting& greeting, Effects& effects);
 
     // runner_outcomes.cpp: what follows from an end.
