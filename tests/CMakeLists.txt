@@ -28,6 +28,11 @@ target_link_libraries(cgjob-test-tools PRIVATE cgjob_wire)
 add_library(cgjob-store-faults MODULE faults/store_faults.cpp)
 target_link_libraries(cgjob-store-faults PRIVATE ${CMAKE_DL_LIBS})
 
+# For tests/benchmark.
+add_executable(bare-loop bench/bare_loop.cpp)
+add_executable(submit-calls bench/submit_calls.cpp)
+target_link_libraries(submit-calls PRIVATE PkgConfig::test_systemd)
+
 # These know the product only as it is installed, and run only in the testbed: see tests/run.
 file(GLOB_RECURSE system_sources CONFIGURE_DEPENDS system/*.cpp)
 add_executable(cgjob-system-tests ${system_sources})

@@ -1,5 +1,7 @@
 #include "cgjob/daemon/daemon.hpp"
 
+#include <malloc.h>
+
 #include <csignal>
 
 #include "cgjob/api/names.hpp"
@@ -11,6 +13,7 @@ namespace cgjob::daemon {
 namespace {
 
 constexpr Duration start_patience = 20s;
+constexpr Duration quiet_time = 2s;
 constexpr Duration watcher_patience = 2s;
 constexpr Duration keeper_exit_patience = 5s;
 
@@ -37,7 +40,8 @@ Daemon::Daemon(sys::Instance instance, int state_directory)
       int_watch_(loop_, SIGINT, [this] { stopper_.signalled(); }),
       reload_watch_(loop_, SIGHUP, [this] { reload(); }),
       restart_watch_(loop_, SIGUSR2, [this] { restarting_ = engine_.lifecycle().closing() == nullptr; }),
-      start_timer_(loop_, [this] { give_up_starting(); }) {
+      start_timer_(loop_, [this] { give_up_starting(); }),
+      quiet_timer_(loop_, [this] { give_memory_back(); }) {
     // Recovering a large store is real progress, and must not use up the time that the rest of the start has.
     if (sys::mono_now() - began_ > 1s) Notifier::ask_for_time(start_patience + 5s);
     start_timer_.start(start_patience);
@@ -66,6 +70,14 @@ void Daemon::end_turn() {
     if (!service_) serve();
     if (sys::Bus* bus = connection_.bus(); bus != nullptr && service_) announcer_.end_turn(*bus);
     notifier_.set_status(status_line(engine_, config_));
+    if (std::exchange(events_seen_, engine_.last_committed_event()) != engine_.last_committed_event())
+        quiet_timer_.start(quiet_time);
+}
+
+// A large request would otherwise leave the daemon large.
+void Daemon::give_memory_back() {
+    if (engine_.runner().active().empty()) engine_.store().database().drop_cache();
+    malloc_trim(0);
 }
 
 // The name is taken only when work can be, so a client that finds it need not ask.

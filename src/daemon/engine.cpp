@@ -189,7 +189,7 @@ std::optional<Error> Engine::settle() {
     for (const Completion& complete : completions) complete(nullptr);
     guarded([this] {
         for (const AttemptNews& news : std::exchange(news_, {})) {
-            if (instance_ != sys::Instance::standalone) journal_attempt(store_.database(), news);
+            if (instance_ != sys::Instance::standalone) journal_.tell(store_.database(), news);
         }
     });
     return std::nullopt;

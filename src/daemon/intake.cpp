@@ -1,6 +1,7 @@
 #include "cgjob/daemon/intake.hpp"
 
 #include "cgjob/core/capacity.hpp"
+#include "cgjob/core/packed.hpp"
 #include "cgjob/daemon/accounts.hpp"
 #include "cgjob/store/queries.hpp"
 #include "cgjob/sys/clock.hpp"
@@ -53,8 +54,10 @@ store::JobGroup Intake::prepare_new(const OptionTexts& given) {
                                .settings(queue != given.end() ? queue->second.at(0) : default_queue)
                                .defaults;
     check_niceness(given);
-    const OptionTexts texts = overlay_options(defaults, given);
-    return prepare(texts, texts, engine_.store().next_job());
+    OptionTexts texts = overlay_options(defaults, given);
+    OptionTexts names;
+    for (const auto& [name, words] : texts) names[name];
+    return prepare(std::move(texts), names, engine_.store().next_job());
 }
 
 store::JobGroup Intake::prepare(OptionTexts texts, const OptionTexts& given, JobId own) {
@@ -75,7 +78,13 @@ store::JobGroup Intake::prepare(OptionTexts texts, const OptionTexts& given, Job
         }
     }
     const auto not_before = start_time(options, given);
-    return {{.options = std::move(texts), .uid = uid_}, std::move(options), not_before};
+    if (std::string variables = pack(std::exchange(options.environment, {}));
+        variables != environment_.view())
+        environment_ = store::SharedText(std::move(variables));
+    texts.erase("environment");
+    return {{.options = std::move(texts), .uid = uid_, .environment = environment_},
+            std::move(options),
+            not_before};
 }
 
 void Intake::leave_out_others(const JobReferences& references, IdSet& ids) {

@@ -1,13 +1,25 @@
 #include "cgjob/daemon/journal.hpp"
 
+#include "cgjob/sys/clock.hpp"
 #include "cgjob/sys/log.hpp"
 
 namespace cgjob::daemon {
 
-void journal_attempt(store::Database& database, const AttemptNews& news) {
+namespace {
+
+constexpr Duration entry_pace = 10ms;
+constexpr int entry_burst = 100;
+
+}  // namespace
+
+void Journal::tell(store::Database& database, const AttemptNews& news) {
     const auto [id, result] = news;
     const bool went_wrong = result && result != Result::success;
-    if (!went_wrong && !store::stands_alone(database, id.job)) return;
+    if (!went_wrong) {
+        const MonoTime now = sys::mono_now();
+        if (paid_until_ > now + entry_burst * entry_pace || !store::stands_alone(database, id.job)) return;
+        paid_until_ = std::max(paid_until_, now) + entry_pace;
+    }
     const std::string job = fmt::format("CGJOB_ID={}", id.job);
     const std::string attempt = fmt::format("CGJOB_ATTEMPT={}", id.number);
     if (!result) return sys::log_entry(LOG_INFO, fmt::format("job {} started", id.job), {job, attempt});

@@ -163,10 +163,13 @@ void edit_job(Call& call) {
     Intake intake(engine, call.caller, earlier->spec.uid);
     intake.require_room(0);
     intake.check_niceness(given);
-    store::JobGroup group = intake.prepare(overlay_options(earlier->spec.options, given), given, id);
+    OptionTexts kept = earlier->spec.options;
+    kept["environment"] = earlier->options.environment;
+    store::JobGroup group = intake.prepare(overlay_options(kept, given), given, id);
     const JobOptions& options = group.options;
     store::Spec spec = earlier->spec;
     spec.options = std::move(group.spec.options);
+    spec.environment = group.spec.environment;
     group.spec = std::move(spec);
 
     if (given.contains("queue")) must(engine.runner().scheduler().check_queue(options.queue));

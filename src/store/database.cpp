@@ -60,6 +60,10 @@ Database::Database(std::string path, bool create)
     sqlite3_busy_timeout(connection, 1000);
 }
 
+void Database::drop_cache() {
+    sqlite3_db_release_memory(connection_.get());
+}
+
 void Database::trust() {
     sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
 }

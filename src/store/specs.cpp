@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t most_resolved_specs = 32;
 
 // Only a hint for finding a twin: the bytes are compared too.
-std::uint32_t digest_of(const std::string& bytes) {
+std::uint32_t digest_of(std::string_view bytes) {
     const std::unique_ptr<GBytes, void (*)(GBytes*)> view(g_bytes_new_static(bytes.data(), bytes.size()),
                                                           g_bytes_unref);
     return g_bytes_hash(view.get());
@@ -19,24 +19,23 @@ std::uint32_t digest_of(const std::string& bytes) {
 
 }  // namespace
 
-std::int64_t Specs::add_environment(const std::string& variables) {
-    const std::uint32_t digest = digest_of(variables);
+std::int64_t Specs::add_environment(const SharedText& variables) {
+    if (latest_environment_ && latest_environment_->first == variables) return latest_environment_->second;
+    const std::uint32_t digest = digest_of(variables.view());
     const auto twin = database_->value<std::int64_t>(
-        "SELECT id FROM environments WHERE digest = ? AND variables = ?", digest, variables);
-    if (twin) return *twin;
-    database_->write("INSERT INTO environments(digest, variables) VALUES(?, ?)", digest, variables);
-    return database_->last_row();
+        "SELECT id FROM environments WHERE digest = ? AND variables = ?", digest, variables.view());
+    if (!twin)
+        database_->write("INSERT INTO environments(digest, variables) VALUES(?, ?)", digest,
+                         variables.view());
+    return latest_environment_.emplace(variables, twin.value_or(database_->last_row())).second;
 }
 
 SpecId Specs::add(const Spec& spec, const JobOptions& options) {
     if (latest_ && latest_->first == spec) return latest_->second;
-    const std::string variables = pack(options.environment);
-    const std::int64_t environment = add_environment(variables);
-    OptionTexts others = spec.options;
-    others.erase("environment");
-    const std::string packed = pack_options(others);
+    const std::int64_t environment = add_environment(spec.environment);
+    const std::string packed = pack_options(spec.options);
     const std::uint64_t counted =
-        meter_->countable(spec.uid, Meter::row_bytes + variables.size() + packed.size());
+        meter_->countable(spec.uid, Meter::row_bytes + spec.environment.view().size() + packed.size());
     meter_->add(spec.uid, counted);
     database_->write(
         "INSERT INTO specs VALUES(NULL, ?, ?, ?, ?, nullif(?, x''), ?, ?, ?, nullif(?, x''), nullif(?, x''), "
@@ -69,7 +68,8 @@ std::shared_ptr<const Specs::Resolved> Specs::resolve(SpecId id) {
         "SELECT variables FROM specs JOIN environments ON environments.id = environment WHERE specs.id = ?",
         id);
     if (!variables) report_unreadable("its environment is missing");
-    resolved.options.environment = resolved.spec.options["environment"] = unpack(*variables);
+    resolved.spec.environment = SharedText(*variables);
+    resolved.options.environment = unpack(*variables);
     resolved.environment = job_environment(resolved.options);
     if (resolved_.size() >= most_resolved_specs) resolved_.clear();
     return resolved_[id] = std::make_shared<const Resolved>(std::move(resolved));
@@ -78,6 +78,7 @@ std::shared_ptr<const Specs::Resolved> Specs::resolve(SpecId id) {
 void Specs::release(SpecId id) {
     if (database_->value<bool>("SELECT 1 FROM jobs WHERE spec = ?", id)) return;
     latest_.reset();
+    latest_environment_.reset();
     resolved_.erase(id);
     if (auto row = database_->query("SELECT uid, counted FROM specs WHERE id = ?", id); row.next()) {
         const auto uid = row.get<std::uint32_t>();

@@ -30,7 +30,9 @@ void Store::insert_jobs(Draft& draft, const JobGroup& group, const Commands& com
     const std::uint32_t uid = group.spec.uid;
     Receipt& receipt = draft.receipt;
     std::uint64_t all_counted = 0;
-    if (!draft.spec) draft.bytes += meter_.countable(uid, size_of(group.spec.options));
+    if (!draft.spec)
+        draft.bytes +=
+            meter_.countable(uid, size_of(group.spec.options) + group.spec.environment.view().size());
     commands([&](std::span<const std::string> words) {
         must(check_command(words));
         const std::string argv = pack(words);

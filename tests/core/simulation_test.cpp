@@ -19,9 +19,11 @@ public:
 
     void play() {
         if (chance(90)) calm_down();
-        if (chance(25)) hurry();
+        const bool hurried = chance(10);
+        if (hurried) hurry();
         for (int step = 0; step < steps_in_a_history; ++step) {
             act();
+            if (hurried && chance(30)) exit();
             if (chance(50)) end_turn_with_faults();
         }
         calm_down();
@@ -259,7 +261,7 @@ TEST(Simulation, KeepsThePromisesThroughRandomHistoriesOfCrashesAndLateMessages)
     EXPECT_EQ(results, (std::set{Result::success, Result::failure, Result::timeout, Result::cancelled,
                                  Result::interrupted}));
     EXPECT_EQ(most_attempts, 1 + most_reruns);
-    EXPECT_GT(offers_taken, histories);
+    EXPECT_GT(offers_taken, histories / 10);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "cgjob/core/packed.hpp"
 #include "cgjob/store/queries.hpp"
 #include "cgjob/store/schema.hpp"
 #include "cgjob/store/store.hpp"
@@ -37,7 +38,10 @@ protected:
     // Other than one command is a batch.
     store::Receipt submit(const std::vector<Words>& commands, const OptionTexts& options = {},
                           const std::string& token = "") {
-        const store::JobGroup group{.spec = {.options = options, .uid = uid},
+        OptionTexts others = options;
+        const store::SharedText environment(pack(std::exchange(others["environment"], {})));
+        others.erase("environment");
+        const store::JobGroup group{.spec = {.options = others, .uid = uid, .environment = environment},
                                     .options = must(resolve_options(job_options(), options)),
                                     .commands = [&](const auto& add) {
                                         for (const Words& argv : commands) add(argv);

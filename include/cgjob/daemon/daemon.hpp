@@ -20,6 +20,7 @@ public:
 
 private:
     void end_turn();
+    void give_memory_back();
     void serve();
     void reload();
     void say_farewell();
@@ -45,6 +46,8 @@ private:
     sys::SignalWatch reload_watch_;
     sys::SignalWatch restart_watch_;
     sys::Timer start_timer_;
+    sys::Timer quiet_timer_;
+    std::uint64_t events_seen_ = 0;
 };
 
 }  // namespace cgjob::daemon

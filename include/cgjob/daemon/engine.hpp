@@ -117,6 +117,7 @@ private:
 
     std::vector<Order> orders_;
     std::vector<Completion> completions_;
+    Journal journal_;
     std::vector<AttemptNews> news_;  // for the journal, once committed
     std::vector<JobId> expendable_;
     bool commit_due_ = false;

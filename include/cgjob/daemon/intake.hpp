@@ -26,7 +26,7 @@ public:
 
     // With the queue's defaults under the options. The commands are the caller's to fill in.
     store::JobGroup prepare_new(const OptionTexts& given);
-    // It may depend on the jobs before `own`.
+    // It may depend on the jobs before `own`. Of `given`, which says what is new, only the names count.
     store::JobGroup prepare(OptionTexts texts, const OptionTexts& given, JobId own);
 
     // The jobs that have the group's key already. Gives the group its digest.
@@ -52,6 +52,7 @@ private:
     std::uint32_t uid_;
     WallTime now_;
     std::map<std::string, JobId> named_;
+    store::SharedText environment_;  // the latest, which the next job most likely has too
 };
 
 }  // namespace cgjob::daemon

@@ -12,8 +12,14 @@ struct AttemptNews {
     std::optional<Result> result;
 };
 
-// The entry never names the command, which may hold secrets. A batch's jobs get one only when they go
-// wrong, as a million would flood the journal.
-void journal_attempt(store::Database& database, const AttemptNews& news);
+// An entry never names the command, which may hold secrets. A flood would have journald drop the entries
+// that matter, so jobs that go well get none in a batch, or beyond a hundred a second.
+class Journal {
+public:
+    void tell(store::Database& database, const AttemptNews& news);
+
+private:
+    MonoTime paid_until_;
+};
 
 }  // namespace cgjob::daemon

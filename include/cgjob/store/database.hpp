@@ -153,6 +153,8 @@ public:
     // Called now and then while much is being read or written.
     void on_progress(std::function<void()> handler) { on_progress_ = std::move(handler); }
 
+    void drop_cache();
+
     // Until this is called, closing the connection writes nothing to the file.
     void trust();
 

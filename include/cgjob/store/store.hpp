@@ -29,7 +29,7 @@ using Commands = std::function<void(const std::function<void(std::span<const std
 // Jobs that differ only in their commands.
 struct JobGroup {
     Spec spec;
-    JobOptions options;  // what the spec's resolve to
+    JobOptions options;  // what the spec's resolve to, without the environment
     std::optional<WallTime> not_before;
     Commands commands;
 };

@@ -1,0 +1,192 @@
+# What tests/benchmark measures.
+# shellcheck shell=bash disable=SC2016,SC2154
+
+map='seq $count | cgjob map -- /bin/true'
+each() { echo "for ((i = 0; i < count; i++)); do $1; done"; }
+tsp_jobs="$(each 'tsp /bin/true'); tsp -w"
+
+fresh() {
+    cgjob wait --all || true
+    cgjob clean --all
+    tsp -w || true
+    tsp -C
+    find "$TMPDIR" -name 'ts-out.*' -delete
+} 2>/dev/null
+
+short_jobs() {
+    row 'map /bin/true' jobs/s 2 3000 "$map" fresh 'tsp -S 2' 900 "$tsp_jobs" fresh
+    row 'map /bin/true' jobs/s 1 3000 "$map" fresh 'xargs -P2' 3000 'seq $count | xargs -P2 -n1 /bin/true' :
+    row 'map /bin/true' jobs/s '' 3000 "$map" fresh \
+        'bare kernel loop' 3000 "$tools/bare-loop $bare_cgroup \$count 2 /bin/true" :
+    if command -v pueue >/dev/null; then
+        row 'map /bin/true' jobs/s '' 3000 "$map" fresh \
+            pueue 30 "$(each 'pueue add -- /bin/true'); pueue wait --quiet" start_pueue
+    fi
+    row 'map /bin/echo {}' jobs/s 4 3000 'seq $count | cgjob map -- /bin/echo {}' fresh \
+        'parallel -j2' 600 'seq $count | parallel --will-cite -j2 /bin/echo {}' :
+    row 'Submit calls on one connection' jobs/s 1.5 \
+        3000 "$tools/submit-calls $(bus_address) \$count /bin/true; cgjob wait --all" fresh \
+        'tsp -S 2' 900 "$tsp_jobs" fresh
+    row 'map /bin/true on 32 slots' jobs/s '' 3000 'seq $count | cgjob map --queue wide -- /bin/true' fresh \
+        'xargs -P32' 3000 'seq $count | xargs -P32 -n1 /bin/true' :
+    row 'apply, a file of jobs' jobs/s '' 3000 'cgjob apply "$TMPDIR"/jobs.toml; cgjob wait --all' \
+        'fresh; write_job_file 3000' 'xargs -P2' 3000 'seq $count | xargs -P2 -n1 /bin/true' :
+}
+
+start_pueue() {
+    pueue status 2>/dev/null || pueued --daemonize 2>/dev/null
+    until pueue parallel 2 2>/dev/null; do sleep 0.05; done
+    pueue clean
+}
+
+write_job_file() { seq "$1" | sed 's|.*|[jobs.j&]\ncommand = ["/bin/true"]|' >"$TMPDIR"/jobs.toml; }
+
+single_commands() {
+    row run calls/s 3 200 "$(each 'cgjob run -- /bin/true')" fresh \
+        'systemd-run --wait' 200 "$(each "systemd-run $manager --quiet --wait /bin/true")" :
+    [[ $instance == standalone ]] ||
+        row 'run --scope' calls/s '' 200 "$(each 'cgjob run --scope -- /bin/true')" fresh \
+            'systemd-run --scope' 200 "$(each "systemd-run $manager --quiet --scope /bin/true")" :
+    row submit calls/s 0.45 900 "$(each 'cgjob submit -- /bin/true')" fresh tsp 900 "$(each 'tsp /bin/true')" fresh
+}
+
+# Starts a tree of 1,000 sleeping processes behind the given words, and waits until it is whole.
+plant_tree() {
+    mkfifo "$TMPDIR"/grown
+    printf '%s\n' 'for i in $(seq 999); do sleep 1000 & done' 'echo >"$1"; exec sleep 1000' >"$TMPDIR"/tree
+    "$@" sh "$TMPDIR"/tree "$TMPDIR"/grown
+    read -r <"$TMPDIR"/grown
+    rm "$TMPDIR"/grown
+    until (($(cat /proc/[0-9]*/stat 2>/dev/null | grep -c '(sleep) S') >= 1000)); do sleep 0.05; done
+}
+
+large_jobs() {
+    row 'cancel of 1,000 processes' procs/s 1 1000 'cgjob cancel last' 'plant_tree cgjob submit --' \
+        'systemctl stop' 1000 "systemctl $manager stop tree.service" \
+        "plant_tree systemd-run $manager --quiet --collect --unit tree"
+    local write='head -c ${count}M /dev/zero' tidy='fresh; rm -f "$TMPDIR"/output'
+    row '2 GiB of output' MiB/s 0.7 2048 "cgjob wait \$(cgjob submit -- $write)" "$tidy" \
+        'a file, then sync' 2048 "$write >\$TMPDIR/output; sync \$TMPDIR/output" "$tidy"
+    eval "$tidy" >/dev/null
+}
+
+# Puts 100,000 jobs with the given options in the default queue, behind one that holds the resource "gate".
+block_jobs() {
+    cgjob submit --queue aside --resource gate -- sleep infinity
+    seq 100000 | cgjob map --detach "$@" -- /bin/true
+}
+
+drop_jobs() {
+    cgjob cancel --all
+    cgjob clean --all
+}
+
+blocked_jobs() {
+    row 'map, 100,000 wait for a resource' jobs/s '' 3000 "$map" 'block_jobs --resource gate' \
+        'an empty runner' 3000 "$map" drop_jobs
+    row 'map, 100,000 wait for a job' jobs/s '' 3000 "$map" 'block_jobs --after-ok last' \
+        'an empty runner' 3000 "$map" drop_jobs
+}
+
+# Of the processes with these names, in KiB.
+memory_of() { for pid in $(pidof "$@"); do cat /proc/"$pid"/smaps_rollup; done | awk '/^Pss:/ { n += $2 } END { print n }'; }
+
+# Puts the runner on the store of this name, which is empty at first. A set-up runs in a subshell, so the name
+# of the one in use is kept in a file.
+on_store() {
+    local in_use
+    in_use=$(cat "$TMPDIR"/store-in-use 2>/dev/null || echo empty)
+    [[ $1 != "$in_use" ]] || return 0
+    stop_runner
+    mkdir -p "$TMPDIR"/stores/{"$in_use","$1"}
+    mv "$(state_folder)"/store.db* "$TMPDIR/stores/$in_use"
+    find "$TMPDIR/stores/$1" -type f -exec mv {} "$(state_folder)" \;
+    echo "$1" >"$TMPDIR"/store-in-use
+    start_runner
+}
+
+# Prints the longest that `cgjob show` takes, in microseconds, while that process lives.
+slowest_answer_during() {
+    local slowest=0 began took
+    while kill -0 "$1" 2>/dev/null; do
+        began=${EPOCHREALTIME/./}
+        cgjob show "$2" >/dev/null
+        took=$((${EPOCHREALTIME/./} - began))
+        ((took < slowest)) || slowest=$took
+        sleep 0.05
+    done
+    echo "$slowest"
+}
+
+queue_a_million() {
+    local probe before began slowest
+    on_store queued
+    probe=$(cgjob submit --hold -- /bin/true)
+    before=$(memory_of cgjobd) began=$(now)
+    seq 1000000 | cgjob map --detach --hold -- /bin/true >/dev/null &
+    slowest=$(slowest_answer_during $! "$probe")
+    wait $!
+    figure 'a million: map --detach' "$((1000000 * 1000000 / ($(now) - began))) jobs/s" 'at least 100000'
+    figure 'a million: slowest show meanwhile' "$((slowest / 1000)) ms" ''
+    figure 'a million: memory a job' "$(calculate "($(memory_of cgjobd) - $before) * 1024 / 1000000" 1) bytes" 'at most 150'
+    stop_runner
+    began=$(now)
+    start_runner
+    figure 'a million: from start to ready' "$((($(now) - began) / 1000)) ms" 'at most 2000'
+}
+
+finish_a_million() {
+    on_store finished
+    seq 1000000 | cgjob map --detach --hold -- /bin/true >/dev/null
+    local began
+    began=$(now)
+    cgjob cancel --all
+    figure 'a million: cancel --all' "$((1000000 * 1000000 / ($(now) - began))) jobs/s" ''
+}
+
+a_million() {
+    wanted 'a million' || return 0
+    local store pattern=''
+    queue_a_million
+    finish_a_million
+    # An empty runner's listing would be shorter, so each has a screenful of jobs.
+    local fill='seq 100 | cgjob map -- /bin/true; seq 200 | cgjob map --detach --hold -- /bin/true >"$TMPDIR"/ids'
+    for store in queued finished; do
+        beside_empty() {
+            row "a million $store: $1" "$2" 0.67 "$3" "$4" "on_store $store; $fill" \
+                'an empty runner' "$3" "$4" "on_store empty; drop_jobs; $fill"
+        }
+        beside_empty submit calls/s 200 "$(each 'cgjob submit --hold -- /bin/true')"
+        beside_empty show calls/s 200 "$(each 'cgjob show last')"
+        beside_empty cancel calls/s 200 'for id in $(<"$TMPDIR"/ids); do cgjob cancel $id; done'
+        beside_empty list calls/s 100 "$(each cgjob)"
+        beside_empty map jobs/s 3000 "$map"
+    done
+    drop_jobs >/dev/null
+}
+
+wake_ups_of() {
+    for pid in $(pidof "$@"); do cat /proc/"$pid"/task/*/status; done | awk '/^voluntary_ctxt/ { n += $2 } END { print n }'
+}
+
+idle() {
+    wanted idle || return 0
+    stop_runner
+    start_runner
+    seq 3000 | cgjob map -- /bin/echo >/dev/null
+    sleep 5
+    local before
+    before=$(wake_ups_of cgjobd cgjob-keeper)
+    sleep 30
+    figure 'idle: wake-ups in 30 s' "$(($(wake_ups_of cgjobd cgjob-keeper) - before))" "only the watchdog's"
+    figure 'idle: daemon and keeper, PSS' "$(memory_of cgjobd cgjob-keeper) KiB" 'below 8192'
+}
+
+all_rows() {
+    short_jobs
+    single_commands
+    large_jobs
+    blocked_jobs
+    a_million
+    idle
+}
