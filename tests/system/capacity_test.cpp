@@ -270,7 +270,8 @@ TEST_P(LargeMap, ThatIsCutOffWhileBeingStoredLeavesNothing) {
     crash_daemon();
     daemon_ = daemon_pid();
     EXPECT_EQ(queued(), 0);
-    EXPECT_EQ(submit("true"), 1);
+    EXPECT_THAT(all_jobs(), IsEmpty());
+    EXPECT_TRUE(eventually([&] { return bytes_under(state_folder()) < before + kMiB; }));
 }
 
 }  // namespace
