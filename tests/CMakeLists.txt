@@ -30,6 +30,8 @@ target_link_libraries(cgjob-store-faults PRIVATE ${CMAKE_DL_LIBS})
 
 # For tests/benchmark.
 add_executable(bare-loop bench/bare_loop.cpp)
+target_link_libraries(bare-loop PRIVATE cgjob_keeper)
+target_compile_options(bare-loop PRIVATE -O2)
 add_executable(submit-calls bench/submit_calls.cpp)
 target_link_libraries(submit-calls PRIVATE PkgConfig::test_systemd)
 

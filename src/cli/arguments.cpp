@@ -34,37 +34,59 @@ void declare_flag(CLI::App& app, const Flag& flag, std::string_view heading) {
     option->description(std::string(flag.help))->group(std::string(heading))->take_all();
 }
 
-void declare_verb(CLI::App& app, const Verb& verb) {
-    app.formatter(std::make_shared<VerbFormatter>(verb));
-    app.set_help_flag("-h,--help", "Print this help");
-    app.footer(fmt::format("Examples:\n{}", verb.examples));
-    for (const Flag& flag : verb.flags) declare_flag(app, flag, "Options");
+// Declaring every flag would take longer than all else that most verbs do, so `wanted` picks.
+void declare_flags(CLI::App& app, const Verb& verb, const std::function<bool(const Flag&)>& wanted) {
+    for (const Flag& flag : verb.flags) {
+        if (wanted(flag)) declare_flag(app, flag, "Options");
+    }
     for (const OptionInfo& row : table_rows(verb)) {
+        if (!wanted({row.name})) continue;
         const std::string help =
             row.fallback.empty() ? std::string(row.help) : fmt::format("{} ({})", row.help, row.fallback);
         declare_flag(app, {row.name, 0, row.placeholder, help}, verb.table->heading);
     }
-    for (const Flag& flag : common_flags()) declare_flag(app, flag, "Options of every verb");
+    for (const Flag& flag : common_flags()) {
+        if (wanted(flag)) declare_flag(app, flag, "Options of every verb");
+    }
 }
 
-bool takes_value(const CLI::App& app, const std::string& flag) {
+std::unique_ptr<CLI::App> make_app(const Verb& verb, const std::function<bool(const Flag&)>& wanted) {
+    auto app = std::make_unique<CLI::App>(std::string(verb.summary));
+    app->formatter(std::make_shared<VerbFormatter>(verb));
+    app->set_help_flag("-h,--help", "Print this help");
+    app->footer(fmt::format("Examples:\n{}", verb.examples));
+    declare_flags(*app, verb, wanted);
+    return app;
+}
+
+std::unique_ptr<CLI::App> make_whole_app(const Verb& verb) {
+    return make_app(verb, [](const Flag&) { return true; });
+}
+
+bool may_name(std::string_view word, const Flag& flag) {
+    if (word.starts_with("--")) return word.substr(2, word.find('=') - 2) == flag.name;
+    return word.starts_with('-') && flag.letter != 0 && word.find(flag.letter) != std::string_view::npos;
+}
+
+bool takes_value(const CLI::App& app, const Verb& verb, const std::string& flag) {
     if (const CLI::Option* option = app.get_option_no_throw(flag))
         return option->get_items_expected_max() > 0;
     std::vector<std::string> names;
-    for (const CLI::Option* option : app.get_options()) names.push_back(option->get_name());
+    const auto whole = make_whole_app(verb);
+    for (const CLI::Option* option : std::as_const(*whole).get_options()) names.push_back(option->get_name());
     const std::vector<std::string_view> known(names.begin(), names.end());
     throw Failure(
         unknown_option(flag, flag.starts_with("--") ? std::span(known) : std::span(known).first(0)));
 }
 
 // Whether the flag's value is the next word, as after "--name" or "-fn" but not "--name=x" or "-n5".
-bool value_follows(const CLI::App& app, const std::string& word) {
+bool value_follows(const CLI::App& app, const Verb& verb, const std::string& word) {
     if (word.starts_with("--")) {
         const auto equals = word.find('=');
-        return takes_value(app, word.substr(0, equals)) && equals == std::string::npos;
+        return takes_value(app, verb, word.substr(0, equals)) && equals == std::string::npos;
     }
     for (std::size_t at = 1; at < word.size(); ++at) {
-        if (takes_value(app, {'-', word[at]})) return at + 1 == word.size();
+        if (takes_value(app, verb, {'-', word[at]})) return at + 1 == word.size();
     }
     return false;
 }
@@ -79,14 +101,14 @@ std::vector<std::string> set_operands_aside(const CLI::App& app, const Verb& ver
         if (word->size() < 2 || !word->starts_with('-')) {
             if (verb.operands == Operands::command) break;
             operands.push_back(*word);
-        } else if (value_follows(app, *word)) {
+        } else if (value_follows(app, verb, *word)) {
             if (word + 1 == words.end()) fail(Errc::invalid_argument, "{} needs a value", *word);
             flags.push_back(*word);
             flags.push_back(*++word);
         } else if (word->starts_with("--") && word->find('=') == word->size() - 1) {
             // CLI11 would take the word after "--name=" for the value.
             flags.push_back(word->substr(0, word->size() - 1));
-            if (takes_value(app, flags.back())) flags.emplace_back();
+            if (takes_value(app, verb, flags.back())) flags.emplace_back();
         } else {
             flags.push_back(*word);
         }
@@ -96,13 +118,14 @@ std::vector<std::string> set_operands_aside(const CLI::App& app, const Verb& ver
     return flags;
 }
 
-const std::vector<std::string>& given_words(const CLI::App& app, std::string_view name) {
-    return app.get_option(fmt::format("--{}", name))->results();
+std::span<const std::string> given_words(const CLI::App& app, std::string_view name) {
+    const CLI::Option* option = app.get_option_no_throw(fmt::format("--{}", name));
+    return option != nullptr ? std::span(option->results()) : std::span<const std::string>();
 }
 
 void collect_flags(const CLI::App& app, std::span<const Flag> flags, Invocation& invocation) {
     for (const Flag& flag : flags) {
-        const auto& words = given_words(app, flag.name);
+        const auto words = given_words(app, flag.name);
         if (words.empty()) continue;
         invocation.flags.emplace(flag.name, words.back());
         const bool turned_off = flag.placeholder.empty() && invocation.value(flag.name, parse_flag) == false;
@@ -130,8 +153,10 @@ std::vector<OptionInfo> table_rows(const Verb& verb) {
 }
 
 std::optional<Invocation> parse_arguments(const Verb& verb, std::span<const std::string> words) {
-    CLI::App app{std::string(verb.summary)};
-    declare_verb(app, verb);
+    const auto parser = make_app(verb, [&](const Flag& flag) {
+        return std::ranges::any_of(words, [&](const std::string& word) { return may_name(word, flag); });
+    });
+    CLI::App& app = *parser;
 
     Invocation invocation;
     auto flags = set_operands_aside(app, verb, words, invocation.operands);
@@ -139,7 +164,7 @@ std::optional<Invocation> parse_arguments(const Verb& verb, std::span<const std:
     try {
         app.parse(flags);
     } catch (const CLI::CallForHelp&) {
-        print(app.help());
+        print(make_whole_app(verb)->help());
         return std::nullopt;
     }
     if (verb.operands == Operands::none && !invocation.operands.empty()) {

@@ -8,7 +8,6 @@
 namespace cgjob::cli {
 namespace {
 
-constexpr Duration call_timeout = 25s;
 // Even a deadline that has passed leaves a daemon the time to answer.
 constexpr Duration least_call_timeout = 1s;
 
@@ -46,8 +45,8 @@ std::optional<sys::Message> Client::try_send(const Request& request, bool& maybe
         return std::nullopt;
     }
     try {
-        const Duration left = deadline_ ? *deadline_ - sys::mono_now() : call_timeout;
-        return bus_->call(request(*bus_), std::clamp(left, least_call_timeout, call_timeout));
+        const Duration left = deadline_ ? *deadline_ - sys::mono_now() : call_timeout_;
+        return bus_->call(request(*bus_), std::clamp(left, least_call_timeout, call_timeout_));
     } catch (const sys::BusError& error) {
         if (!is_passing(error)) throw_refusal(error);
         const bool refused = found_nobody(error) || api::error_code(error.name()) == Errc::unavailable;
@@ -124,6 +123,12 @@ void Client::call_if_there(const char* method) {
     } catch (const Failure&) {
         // The caller has nothing more to learn from the runner.
     }
+}
+
+void Client::send_if_there(const char* method) {
+    if (!bus_ || !bus_->is_open()) return;
+    bus_->new_call(api::manager, method).send();
+    bus_->flush();
 }
 
 }  // namespace cgjob::cli

@@ -51,7 +51,11 @@ int run_job(const Invocation& invocation) {
         if (!foreground.output_cut()) output.advance(progress);
     }
     const JobExit ended = job_exit(client, watcher);
-    watcher.release();
+    if (invocation.options.contains("rm")) {
+        watcher.release();
+    } else {
+        watcher.release_without_waiting();
+    }
     if (!ended.explanation.empty()) foreground.write(Stream::err, notice(ended.explanation));
     return foreground.conclude(ended.status);
 }

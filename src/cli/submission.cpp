@@ -110,6 +110,7 @@ JobId Submission::send(Client& client, const sys::Fd& input) {
 }
 
 Batch Submission::send_map(Client& client, const sys::Fd& inputs) {
+    client.allow_long_calls();
     sys::Message reply = client.send([&](const sys::Bus& bus) {
         // A daemon that died while reading has moved the shared offset.
         lseek(inputs.get(), 0, SEEK_SET);
@@ -122,6 +123,7 @@ Batch Submission::send_map(Client& client, const sys::Fd& inputs) {
 }
 
 Graph Submission::send_graph(Client& client, std::span<const config::NamedJob> jobs, bool dry_run) {
+    client.allow_long_calls();
     std::vector<std::tuple<std::string, std::vector<sys::Bytes>, OptionTexts>> nodes;
     nodes.reserve(jobs.size());
     for (const auto& job : jobs) nodes.emplace_back(job.name, api::as_bytes(job.argv), job.options);

@@ -80,7 +80,8 @@ Expected<std::optional<std::uint64_t>> parse_cpu_quota(std::string_view word) {
     // The kernel's least quota is 1 ms of a 100 ms period.
     if (cpus < 0.01 || cpus > 100'000)
         return invalid("\"{:.80}\" is not a quota such as 150% or 1.5, of at least 1%", word);
-    return static_cast<std::uint64_t>(std::llround(cpus * 1e6));
+    return static_cast<std::uint64_t>(
+        std::chrono::round<Duration>(std::chrono::duration<double>(cpus)).count());
 }
 
 Expected<std::uint32_t> parse_retries(std::string_view word) {

@@ -110,7 +110,8 @@ Expected<Duration> parse_duration(std::string_view text) {
     if (!sum) return invalid("\"{:.80}\" is not a duration such as 90s or \"1h 30min\"", text);
     if (*sum > 100 * year) return invalid("\"{:.80}\" is longer than 100 years", text);
     // A positive time must not round to zero, which can mean "no limit".
-    return Duration(std::max<std::int64_t>(std::llround(*sum), *sum > 0 ? 1 : 0));
+    return std::max(std::chrono::round<Duration>(std::chrono::duration<double, std::micro>(*sum)),
+                    Duration(*sum > 0 ? 1 : 0));
 }
 
 Expected<std::optional<Duration>> parse_time_limit(std::string_view text) {

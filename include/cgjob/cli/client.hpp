@@ -51,6 +51,10 @@ public:
 
     // For a method without arguments whose purpose is also served by the daemon's absence.
     void call_if_there(const char* method);
+    // The same without waiting. The daemon still hears it before any later client.
+    void send_if_there(const char* method);
+    // For calls that may be about millions of jobs.
+    void allow_long_calls() { call_timeout_ = 1h; }
 
     // Before the first call: collect news, and once a daemon has answered, wait for ever if it vanishes.
     void follow() { following_ = true; }
@@ -76,6 +80,7 @@ private:
     sys::Instance instance_;
     Launch launch_;
     Duration patience_;
+    Duration call_timeout_ = 25s;
     std::optional<MonoTime> deadline_;
     bool following_ = false;
     bool ever_connected_ = false;

@@ -31,6 +31,7 @@ public:
     void await_all();
     // Lets the runner remove the jobs that were submitted with --rm.
     void release() { client_.call_if_there("Unwatch"); }
+    void release_without_waiting() { client_.send_if_there("Unwatch"); }
 
     [[nodiscard]] bool done() const { return unfinished_.empty(); }
     [[nodiscard]] const IdSet& selected() const { return selected_; }
