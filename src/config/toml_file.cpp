@@ -99,7 +99,9 @@ OptionValue TomlFile::value(const OptionInfo& option, const toml::key& key, cons
                 fmt::format("{}: must be a string, a number, true, false or a list of strings", key.str()));
     }
     std::ostringstream time;
-    node.visit([&](const auto& exact) { time << exact; });
+    node.visit([&](const auto& exact) {
+        if constexpr (toml::is_chronological<decltype(exact)>) time << exact.get();
+    });
     return time.str();
 }
 
