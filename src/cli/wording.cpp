@@ -76,10 +76,9 @@ std::string human_duration(Duration duration) {
 std::string human_size(std::uint64_t bytes) {
     g_autofree char* text = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
     // GLib's no-break space would defeat grep and awk.
-    constexpr std::string_view no_break = "\u00a0";
-    std::string size = text;
-    if (const auto at = size.find(no_break); at != std::string::npos) size.replace(at, no_break.size(), " ");
-    return size;
+    g_autoptr(GString) size = g_string_new(text);
+    g_string_replace(size, "\u00a0", " ", 1);
+    return size->str;
 }
 
 std::string gauge_of(std::uint64_t part, std::uint64_t whole, std::size_t width) {
