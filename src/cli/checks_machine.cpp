@@ -71,7 +71,7 @@ Finding check_kernel() {
                 fmt::format(
                     "Linux {} is older than {}, and cannot kill a cgroup; install a newer one, and boot it",
                     system.release, oldest_kernel),
-                cure::as_root("apt-get install linux-image-generic")};
+                cure::as_root("apt-get install linux-image-$(dpkg --print-architecture)")};
     }
     if (const auto call = refused_system_call()) {
         return {Verdict::fault, fmt::format("a seccomp filter refuses {}; allow that call, or for a "

@@ -60,7 +60,8 @@ std::vector<cli::Line> load_lines(const Snapshot& snapshot, cli::TerminalSize si
     const std::size_t places = abreast * size.lines;
     // The last place tells how many are left out, and the idle are left out first.
     const std::size_t shown = loads.size() > places ? std::max<std::size_t>(places - 1, 1) : loads.size();
-    if (shown < loads.size()) std::ranges::stable_partition(loads, std::logical_not(), &Load::idle);
+    if (shown < loads.size())
+        std::stable_partition(loads.begin(), loads.end(), [](const Load& load) { return !load.idle; });
 
     std::vector<cli::Line> lines((std::min(loads.size(), places) + abreast - 1) / abreast);
     for (std::size_t at = 0; at < shown; ++at) {

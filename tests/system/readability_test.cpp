@@ -36,26 +36,16 @@ TEST_P(Reading, ColourIsOnlyForATerminalThatWantsIt) {
                         AllOf(HasSubstr("failure 1"), Not(HasSubstr("\x1b"))))
                 << script;
     }
-    EXPECT_TRUE(Tmux(command({}), "cgjob top").shows(HasSubstr("\x1b[3"), true));
+    const auto coloured = ContainsRegex("\x1b\\[3[1-6]m");
+    EXPECT_TRUE(Tmux(command({}), "cgjob top").shows(coloured, true));
+    EXPECT_TRUE(Tmux(command({}), "NO_COLOR=1 cgjob top")
+                    .shows(AllOf(HasSubstr("failure 1"), HasSubstr("quit"), Not(coloured)), true));
 }
 
 TEST_P(Reading, ACommandCanBePasted) {
     start();
-    const Words argv = {"time",
-                        "",
-                        "a b",
-                        "it's",
-                        "$HOME",
-                        "*",
-                        "~",
-                        "=ls",
-                        "x\ny",
-                        "\x1b"
-                        "7\\'",
-                        "\xff",
-                        "é",
-                        "#",
-                        "!!"};
+    const Words argv = {"time", "",     "a b",      "it's", "$HOME", "*", "~",
+                        "=ls",  "x\ny", "\0337\\'", "\xff", "é",     "#", "!!"};
     must(Words{"submit", "--hold", "--"} + argv);
     const std::string shown = lines_of(must({"show", "1"})).at(2).substr(std::strlen("command      "));
     EXPECT_THAT(must({"list"}), HasSubstr("  " + shown + "\n"));

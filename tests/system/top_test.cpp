@@ -169,6 +169,21 @@ TEST_P(Top, SleepsWhileNothingRunsAndEndsWithItsTerminal) {
     EXPECT_TRUE(eventually([&] { return !alive(pid); }));
 }
 
+TEST_P(Top, GivesTheTerminalBackWhenSuspendedOrInterrupted) {
+    start();
+    const Tmux top(command({}), "bash --norc");
+    top.press({"cgjob top", "Enter"});
+    ASSERT_TRUE(top.shows(HasSubstr("no jobs")));
+    top.press({"C-z"});
+    ASSERT_TRUE(top.shows(AllOf(HasSubstr("Stopped"), Not(HasSubstr("no jobs")))));
+    top.resize(70, 20);
+    finished(submit("true"));
+    top.press({"fg", "Enter"});
+    ASSERT_TRUE(top.shows(AllOf(HasSubstr("1 success"), EndsWith("view: overview\n"))));
+    top.press({"C-c"});
+    EXPECT_TRUE(top.shows(AllOf(HasSubstr("# fg"), Not(HasSubstr("1 success")))));
+}
+
 TEST_P(Top, SaysWhyItCannotRun) {
     EXPECT_THAT(Tmux(command({}), kTop).final_screen(),
                 AllOf(HasSubstr("runner is stopped"), HasSubstr("exited 125")));

@@ -24,10 +24,10 @@ public:
 
     // The handler gets error replies too. Without a bus, the slot is empty and nothing is sent.
     template <class... Arguments>
-    [[nodiscard]] sys::Slot call(sys::Bus::Handler handler, const char* method,
+    [[nodiscard]] sys::Slot call(const sys::Bus::Handler& handler, const char* method,
                                  const Arguments&... arguments) {
         if (!bus_ || !bus_->is_open()) return nullptr;
-        return bus_->call_async(bus_->new_call(api::manager, method).write(arguments...), std::move(handler));
+        return bus_->call_async(bus_->new_call(api::manager, method).write(arguments...), handler);
     }
 
 private:
