@@ -3,7 +3,8 @@
 
 map='seq $count | cgjob map -- /bin/true'
 each() { echo "for ((i = 0; i < count; i++)); do $1; done"; }
-tsp_jobs="$(each 'tsp /bin/true'); tsp -w"
+# Like the others, each job gets a number: with an argument, /bin/true loads its locale and takes half as long again.
+tsp_jobs="$(each 'tsp /bin/true $i'); tsp -w"
 
 fresh() {
     cgjob wait --all || true
@@ -20,7 +21,7 @@ short_jobs() {
         'bare kernel loop' 3000 "$tools/bare-loop $bare_cgroup \$count 2 /bin/true" :
     if command -v pueue >/dev/null; then
         row 'map /bin/true' jobs/s '' 3000 "$map" fresh \
-            pueue 30 "$(each 'pueue add -- /bin/true'); pueue wait --quiet" start_pueue
+            pueue 30 "$(each 'pueue add -- /bin/true $i'); pueue wait --quiet" start_pueue
     fi
     row 'map /bin/echo {}' jobs/s 4 3000 'seq $count | cgjob map -- /bin/echo {}' fresh \
         'parallel -j2' 600 'seq $count | parallel --will-cite -j2 /bin/echo {}' :
@@ -39,7 +40,7 @@ start_pueue() {
     pueue clean
 }
 
-write_job_file() { seq "$1" | sed 's|.*|[jobs.j&]\ncommand = ["/bin/true"]|' >"$TMPDIR"/jobs.toml; }
+write_job_file() { seq "$1" | sed 's|.*|[jobs.j&]\ncommand = ["/bin/true", "&"]|' >"$TMPDIR"/jobs.toml; }
 
 single_commands() {
     row run calls/s 3 200 "$(each 'cgjob run -- /bin/true')" fresh \
