@@ -12,6 +12,7 @@ constexpr Duration return_time = 3s;
 // So that many erasures share a commit, and many commits a scrub, which takes several syncs.
 constexpr Duration retention_delay = 250ms;
 constexpr Duration scrub_delay = 1s;
+constexpr Duration discard_pause = 10s;
 
 }  // namespace
 
@@ -59,14 +60,16 @@ void Sweeper::sweep_expendable() {
     engine_.guarded([&] { erase(due); });
 }
 
+// What made the batch fail may make this fail too, so after a failure it goes slowly.
 void Sweeper::discard_drafts() {
-    if (engine_.fault()) return;
-    engine_.guarded([this] {
-        if (!engine_.store().discard_abandoned(engine_.most_erased_at_once())) return;
-        engine_.settle();
-        discard_timer_.set(MonoTime{});
-        scrub_timer_.set(sys::mono_now() + scrub_delay);
-    });
+    if (engine_.fault() || discard_timer_.armed()) return;
+    bool discarded = false;
+    const auto most = discard_failed_ ? 16 : engine_.most_erased_at_once();
+    auto failure = engine_.guarded([&] { discarded = engine_.store().discard_abandoned(most); });
+    if (!failure && discarded) failure = engine_.settle();
+    discard_failed_ = failure || (discard_failed_ && discarded);
+    if (failure || discarded) discard_timer_.start(failure ? discard_pause : 0s);
+    if (discarded) scrub_timer_.set(sys::mono_now() + scrub_delay);
 }
 
 // A pass that erases something is followed by another, as that is an event too.

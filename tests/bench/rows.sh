@@ -1,5 +1,5 @@
 # What tests/benchmark measures.
-# shellcheck shell=bash disable=SC2016,SC2154
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154
 
 map='seq $count | cgjob map -- /bin/true'
 each() { echo "for ((i = 0; i < count; i++)); do $1; done"; }

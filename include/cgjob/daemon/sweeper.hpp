@@ -36,6 +36,7 @@ private:
     std::tuple<std::pair<std::uint64_t, JobId>, std::uint64_t, Retention> retention_seen_;
     Duration
         last_pass_time_{};  // each pass goes over the spared jobs again, so a long one is repeated less often
+    bool discard_failed_ = false;
     sys::Timer spare_timer_;
     sys::Timer retention_timer_;
     sys::Alarm expiry_alarm_;
