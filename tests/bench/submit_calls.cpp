@@ -20,7 +20,8 @@ int main(int argc, char** argv) {
     for (auto left = std::strtoul(argv[2], nullptr, 10); left > 0; --left) {
         sd_bus_error error{};
         if (sd_bus_call_method(bus, "org.cgjob.Runner1", "/org/cgjob/Runner1", "org.cgjob.Runner1.Manager",
-                               "Submit", &error, nullptr, "asa{sv}", 2, argv[3], std::to_string(left).c_str(), 0) < 0) {
+                               "Submit", &error, nullptr, "asa{sv}", 2, argv[3], std::to_string(left).c_str(),
+                               0) < 0) {
             std::fprintf(stderr, "%s\n", error.message);
             return 1;
         }
