@@ -77,6 +77,9 @@ gives 0 if all succeeded, else 1.
 *NO_COLOR*
 	If it is not empty, nothing is printed in colour.
 
+*NO_COLOR*
+	Unless it is empty: use no colour, even on a terminal.
+
 A job finds its id in *CGJOB_ID*, and its attempt's number in *CGJOB_ATTEMPT*.
 
 # SEE ALSO
