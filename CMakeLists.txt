@@ -36,7 +36,7 @@ install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 if(CGJOB_SANITIZE)
-  foreach(program cgjob cgjobd cgjob-keeper cgjob-top)
+  foreach(program cgjob cgjobd cgjob-keeper cgjob-agent cgjob-shim cgjob-top)
     target_sources(${program} PRIVATE tests/support/sanitizer_options.cpp)
   endforeach()
 endif()

@@ -45,5 +45,8 @@
   <property name="Ready" type="b" access="read"/>
   <property name="Priority" type="i" access="read"/>
   <property name="WaitingFor" type="s" access="read"/>
+  <property name="SlurmId" type="s" access="read"/>
+  <property name="Node" type="s" access="read"/>
+  <property name="SlurmReason" type="s" access="read"/>
  </interface>
 </node>

@@ -26,6 +26,10 @@ are the job options of *cgjob*(1).
 The queue *default* is always there, with a slot for each CPU. What *cgjob queue
 set* has stored wins over this file, until *cgjob queue reset*.
 
+With *executor* = "slurm" and a *spool*, a queue hands its jobs to a Slurm
+cluster. Its *slots*, 100 unless set, are then the cap on the jobs that wait or
+run there.
+
 @queue-keys@
 ## [resources.NAME]
 
@@ -75,5 +79,5 @@ age = "30d"
 
 # SEE ALSO
 
-*cgjob*(1), *cgjobd*(8), and _scheduling.md_ and _runner.md_ in
+*cgjob*(1), *cgjobd*(8), and _scheduling.md_, _slurm.md_ and _runner.md_ in
 _share/doc/cgjob/docs_

@@ -17,7 +17,8 @@ or a crash of the daemon.
 Under systemd it is not run by hand: *systemctl* [*--user*] *start*, *reload*,
 *restart* or *stop cgjob*. A restart keeps running jobs. A stop ends them as
 *[stop]* in *cgjob.toml*(5) says, and keeps the queue. If the daemon is down,
-*cgjob shutdown* still ends the jobs.
+*cgjob shutdown* still ends the jobs. Jobs on a Slurm cluster run on through a
+stop.
 
 # OPTIONS
 
@@ -63,6 +64,9 @@ a store that is damaged or from a newer release. 1 for any other.
 *CGJOB_CGROUP*
 	The cgroup that a standalone runner makes its own under. By default it is
 	the nearest that it can write, from its own upwards.
+
+*PATH*, *SLURM_CONF*, *SLURM_CONF_SERVER*
+	Passed on to Slurm's clients, for a queue that runs on a cluster.
 
 # FILES
 

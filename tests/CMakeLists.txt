@@ -10,7 +10,7 @@ add_compile_options(-O0)
 add_compile_definitions(CGJOB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
-set(layers core sys store config api wire cli top)
+set(layers core sys store config api wire slurm cli top)
 list(TRANSFORM layers APPEND /*.cpp OUTPUT_VARIABLE unit_patterns)
 list(TRANSFORM layers PREPEND cgjob_ OUTPUT_VARIABLE layer_targets)
 file(GLOB unit_sources CONFIGURE_DEPENDS ${unit_patterns})

@@ -35,8 +35,9 @@ Config read_config(const TomlFile& file) {
             resolve_resource(name.str(), file.options(file.table(name, node), resource_options())));
     }
     for (const auto& [name, node] : table_at(file, "queues")) {
-        config.queues[file.checked(name.source(), parse_queue_name(name.str()))] =
-            file.options(file.table(name, node), queue_options());
+        OptionTexts& texts = config.queues[file.checked(name.source(), parse_queue_name(name.str()))];
+        texts = file.options(file.table(name, node), queue_options());
+        file.checked(name.source(), check_executor(texts));
     }
     file.checked(file.root().source(), capacity::check(config.queues.size(), capacity::queues, "queues"));
     return config;

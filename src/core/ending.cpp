@@ -10,16 +10,18 @@ Verdict judge_processes(const Ending& ending) {
         case StopCause::cancel:
             return {Result::cancelled, ""};
         case StopCause::timeout:
-            return {Result::timeout, ""};
+            return {Result::timeout, ending.cluster_note};
         case StopCause::runner_stop:
             return {Result::interrupted, "the runner was stopped"};
         case StopCause::keeper_lost:
             return {Result::interrupted, "the machine went down or the keeper was lost"};
+        case StopCause::cluster:
+            return {Result::interrupted, ending.cluster_note};
         case StopCause::none:
         case StopCause::leftovers:
             break;
     }
-    if (ending.cause > StopCause::leftovers) return {Result::interrupted, "a newer keeper stopped it"};
+    if (ending.cause > StopCause::cluster) return {Result::interrupted, "a newer keeper stopped it"};
     if (ending.signal) return {Result::signal, ""};
     if (!ending.exit_code) return {Result::interrupted, "its exit status is unknown"};
     if (*ending.exit_code != 0) return {Result::failure, ""};

@@ -96,6 +96,8 @@ const Option<JobOptions> job_option_rows[] = {
      [](JobOptions& job, Word word) { return assign(job.batch_slots, parse_integer(word, 0, 100'000)); }},
     {{"halt-after", OptionKind::number, "N", "", ""},
      [](JobOptions& job, Word word) { return assign(job.halt_after, parse_integer(word, 0, INT32_MAX)); }},
+    {{on_cluster_option, OptionKind::flag, "", "", ""},
+     [](JobOptions& job, Word word) { return assign(job.on_cluster, parse_flag(word)); }},
 };
 
 }  // namespace
@@ -105,6 +107,7 @@ OptionTable<JobOptions> job_options() {
 }
 
 Demand demand_of(const JobOptions& options) {
+    if (options.on_cluster) return {};
     Demand demand = options.resources;
     add_need(demand, {std::string(memory_resource), options.limits.memory.value_or(0)});
     return demand;

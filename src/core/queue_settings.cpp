@@ -45,6 +45,29 @@ std::vector<Option<QueueSettings>> make_queue_options() {
         {{"on-idle", OptionKind::text, "SCRIPT", "",
           "Run this as a job, with /bin/sh, when its last job has finished"},
          [](QueueSettings& queue, Text word) { return assign(queue.on_idle, parse_label(word)); }},
+        {{"executor", OptionKind::text, "local|slurm", "local", "Run its jobs here, or on a Slurm cluster"},
+         [](QueueSettings& queue, Text word) {
+             return assign(queue.executor, parse_name<ExecutorKind>(word));
+         }},
+        {{"spool", OptionKind::text, "FOLDER", "",
+          "For Slurm: a folder that this machine and the nodes share"},
+         [](QueueSettings& queue, Text word) { return assign(queue.cluster.spool, parse_spool(word)); }},
+        {{"partition", OptionKind::text, "NAME", "", "For Slurm: the partition"},
+         [](QueueSettings& queue, Text word) { return assign(queue.cluster.partition, parse_label(word)); }},
+        {{"account", OptionKind::text, "NAME", "", "For Slurm: the account to charge"},
+         [](QueueSettings& queue, Text word) { return assign(queue.cluster.account, parse_label(word)); }},
+        {{"sbatch-args", OptionKind::list, "OPTION", "",
+          "For Slurm: one more option of sbatch; may be repeated"},
+         [](QueueSettings& queue, Text word) {
+             return add_sbatch_argument(queue.cluster.sbatch_arguments, word);
+         }},
+        {{"shim", OptionKind::text, "FILE", "", "For Slurm: where the nodes have cgjob-shim, if not as here"},
+         [](QueueSettings& queue, Text word) { return assign(queue.cluster.shim, parse_shim_path(word)); }},
+        {{"poll-interval", OptionKind::number, "DURATION", "30s",
+          "For Slurm: the time between calls of squeue"},
+         [](QueueSettings& queue, Text word) {
+             return assign(queue.cluster.poll_interval, parse_poll_interval(word));
+         }},
     };
     // These say where one job comes from, or which it is.
     const std::set<Text> no_default = {"queue",    "cwd",       "umask", "stdin",
@@ -69,6 +92,24 @@ OptionTable<QueueSettings> queue_options() {
     return rows;
 }
 
+Expected<> check_executor(const OptionTexts& texts) {
+    const auto queue = resolve_options(queue_options(), texts);
+    if (!queue) return tl::unexpected(queue.error());
+    if (!queue->runs_on_cluster()) {
+        // Such a queue would run here what was meant for a cluster.
+        for (const char* name : {"spool", "partition", "account", "sbatch-args", "shim", "poll-interval"}) {
+            if (texts.contains(name) && !texts.contains("executor"))
+                return invalid("{}: is for a queue whose executor is \"slurm\"; set that too", name);
+        }
+        return {};
+    }
+    if (queue->cluster.spool.empty())
+        return invalid("executor: \"slurm\" needs a spool, a folder that this machine and the nodes share");
+    if (queue->freeze)
+        return invalid("freeze: only Slurm's administrator can suspend its jobs; pause without it");
+    return resolve_options(job_options(), queue->defaults).and_then(check_for_cluster);
+}
+
 Expected<std::string> parse_queue_name(std::string_view word) {
     const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7f; };
     if (word.empty() || word.size() > 255 || trimmed(word) != word ||
@@ -80,6 +121,11 @@ Expected<std::string> parse_queue_name(std::string_view word) {
 
 QueueTexts merge_queues(const QueueTexts& configured, QueueTexts stored, std::uint32_t cpus) {
     for (const auto& [name, texts] : configured) stored[name].insert(texts.begin(), texts.end());
+    for (auto& [name, texts] : stored) {
+        const auto executor = texts.find("executor");
+        if (executor != texts.end() && executor->second.at(0) == name_of(ExecutorKind::slurm))
+            texts.insert({"slots", {std::to_string(default_cluster_slots)}});
+    }
     stored[std::string(default_queue)].insert({"slots", {std::to_string(cpus)}});
     return stored;
 }

@@ -1,5 +1,6 @@
 #include "cgjob/core/runner.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace cgjob {
@@ -13,8 +14,19 @@ Explanation Runner::explain(JobId job) const {
     return scheduler_.explain(job, disk_low_);
 }
 
+bool Runner::has_local_attempts() const {
+    return std::any_of(active_.begin(), active_.end(),
+                       [](const auto& attempt) { return !attempt.second.ticket.on_cluster; });
+}
+
+bool Runner::is_on_cluster(JobId job) const {
+    const auto attempt = active_.find(job);
+    return attempt != active_.end() && attempt->second.ticket.on_cluster;
+}
+
+// Cluster jobs run on through a stop.
 bool Runner::has_work(MonoTime now) const {
-    if (!active_.empty() || has_offers()) return true;
+    if (has_local_attempts() || has_offers()) return true;
     return lifecycle_->may_start_jobs(now) &&
            (scheduler_.has_startable_job() || scheduler_.room().has_job_due_soon());
 }
@@ -42,10 +54,15 @@ void Runner::order(Order what, Effects& effects) {
     if (keeper_) effects.orders.push_back(what);
 }
 
+void Runner::order(Order what, bool on_cluster, Effects& effects) {
+    if (!on_cluster) return order(what, effects);
+    effects.cluster_orders.push_back(what);
+}
+
 void Runner::order_cancel(Active attempt, Effects& effects) {
     const auto& [job, state] = *attempt;
     order(order::Stop{{job, state.ticket.attempts}, StopCause::cancel, state.cancel == CancelRequest::now},
-          effects);
+          state.ticket.on_cluster, effects);
 }
 
 void Runner::on(const event::Recovered& recovered, Now, Effects&) {
@@ -82,8 +99,11 @@ void Runner::on(const event::TurnEnded&, Now now, Effects& effects) {
     scheduler_.room().advance(now.wall);
     report_idle_queues(effects);
     if (keeper_ && !disk_low_ && lifecycle_->may_start_jobs(now.mono)) {
-        while (auto next = scheduler_.take_next())
-            order(order::Start{assign(std::move(*next), *keeper_, effects)}, effects);
+        while (auto next = scheduler_.take_next()) {
+            const bool on_cluster = next->ticket.on_cluster;
+            const AttemptId id = assign(std::move(*next), on_cluster ? KeeperId{} : *keeper_, effects);
+            order(order::Start{id}, on_cluster, effects);
+        }
     }
     make_offers(now, effects);
 }
@@ -108,6 +128,7 @@ void Runner::on(const report::Greeting& greeting, Now now, Effects& effects) {
     }
     for (auto next = active_.begin(); next != active_.end();) {
         const auto attempt = next++;
+        if (attempt->second.ticket.on_cluster) continue;
         reconcile(attempt, known.contains({attempt->first, attempt->second.ticket.attempts}), now, effects);
     }
     for (const JobId job : greeting.held_inputs) {
@@ -157,11 +178,13 @@ void Runner::on(report::Ended& ended, Now now, Effects& effects) {
     const AttemptId id = ended.id;
     // The keeper must never be told to forget an attempt that the store has yet to hear of.
     take_offered(id, effects);
-    if (const auto attempt = find(id); attempt != active_.end()) {
-        relay_.job_ended(attempt->second.ticket.queue, now.mono);
+    const auto attempt = find(id);
+    const bool on_cluster = attempt != active_.end() && attempt->second.ticket.on_cluster;
+    if (attempt != active_.end()) {
+        if (!on_cluster) relay_.job_ended(attempt->second.ticket.queue, now.mono);
         conclude(attempt, std::move(ended), effects);
     }
-    order(order::Forget{id}, effects);
+    order(order::Forget{id}, on_cluster, effects);
 }
 
 void Runner::on(const report::Frozen& frozen, Now, Effects& effects) {

@@ -4,15 +4,18 @@ namespace cgjob {
 
 bool Runner::is_only_relaying() const {
     return has_offers() && !relay_.is_recalling() &&
-           std::all_of(active_.begin(), active_.end(),
-                       [&](const auto& attempt) { return scheduler_.is_lent(attempt.second.ticket.queue); });
+           std::all_of(active_.begin(), active_.end(), [&](const auto& attempt) {
+               const Ticket& ticket = attempt.second.ticket;
+               return ticket.on_cluster || scheduler_.is_lent(ticket.queue);
+           });
 }
 
 void Runner::make_offers(Now now, Effects& effects) {
     if (!keeper_) return;
     // The keeper does not know which queue an earlier keeper's attempt is in.
-    const bool knows_all = std::all_of(active_.begin(), active_.end(),
-                                       [&](const auto& attempt) { return attempt.second.keeper == keeper_; });
+    const bool knows_all = std::all_of(active_.begin(), active_.end(), [&](const auto& attempt) {
+        return attempt.second.keeper == keeper_ || attempt.second.ticket.on_cluster;
+    });
     if (knows_all && !disk_low_ && lifecycle_->accepting()) {
         relay_.advance(scheduler_, *keeper_, now.mono, effects);
     } else {

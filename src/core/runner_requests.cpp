@@ -42,7 +42,7 @@ void Runner::on(const event::Hold& hold, Now, Effects& effects) {
 
 void Runner::on(const event::Freeze& freeze, Now, Effects& effects) {
     const auto attempt = active_.find(freeze.job);
-    if (attempt != active_.end())
+    if (attempt != active_.end() && !attempt->second.ticket.on_cluster)
         order(order::Freeze{{freeze.job, attempt->second.ticket.attempts}, freeze.frozen}, effects);
 }
 
@@ -50,7 +50,7 @@ void Runner::on(const event::Signal& signal, Now, Effects& effects) {
     const auto attempt = active_.find(signal.job);
     if (attempt == active_.end()) return;
     order(order::Signal{{signal.job, attempt->second.ticket.attempts}, signal.number, signal.main_only},
-          effects);
+          attempt->second.ticket.on_cluster, effects);
 }
 
 void Runner::on(const event::Edited& edited, Now, Effects& effects) {

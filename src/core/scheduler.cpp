@@ -134,7 +134,7 @@ bool Scheduler::has_startable_job() const {
     return std::any_of(heads.begin(), heads.end(), [&](Rank head) {
         const Ticket& ticket = *room_.jobs().find(head.id);
         const QueueSettings& queue = settings(ticket.queue);
-        return !is_paused(ticket) && !is_full(ticket.uid) && queue.slots > 0 &&
+        return !ticket.on_cluster && !is_paused(ticket) && !is_full(ticket.uid) && queue.slots > 0 &&
                Ledger().fit(resources_, ticket.demand);
     });
 }

@@ -13,7 +13,7 @@ std::optional<JobId> capped_batch_of(const Ticket& ticket) {
 }  // namespace
 
 bool Scheduler::only_frees_its_slot(JobId id, const Ticket& ticket) const {
-    return ticket.demand.empty() && ticket.retry.allowed == 0 && !ticket.is_on_idle &&
+    return ticket.demand.empty() && ticket.retry.allowed == 0 && !ticket.is_on_idle && !ticket.on_cluster &&
            (!ticket.batch || ticket.batch->halt_after == 0) && !room_.gates().names(id);
 }
 

@@ -115,6 +115,7 @@ void Daemon::reload() {
 void Daemon::say_farewell() {
     start_timer_.set(std::nullopt);
     engine_.lifecycle().become_stopped();
+    engine_.cluster().let_go();
     engine_.keeper().dismiss();
     if (sys::Bus* bus = connection_.bus(); bus != nullptr && service_) {
         announcer_.announce_now(*bus);

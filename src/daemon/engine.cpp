@@ -33,6 +33,15 @@ Engine::Engine(sys::EventLoop& loop, sys::Instance instance, int state_directory
           {.start_keeper = hooks_.start_keeper,
            .received = [this](wire::FromKeeper message) { guarded([&] { receive(std::move(message)); }); },
            .lost = [this](bool heard_out) { guarded([&] { step(event::KeeperGone{heard_out}); }); }}),
+      local_(runner_, store_, keeper_, is_shared()),
+      cluster_(loop, runner_, store_, keeper_, output_directory(), is_shared(),
+               {.tell = stepper(),
+                .output_grew = [this](JobId job) { output_grew(job); },
+                .has_room =
+                    [this](std::uint32_t uid) {
+                        check_disk();
+                        return !disk_low_ && bytes_left_for(uid) > 0;
+                    }}),
       start_alarm_(loop, [] {}),
       pressure_timer_(loop, [] {}),
       offer_timer_(loop, [] {}),
@@ -52,6 +61,7 @@ void Engine::load() {
     apply_config();
     step(event::DiskLow{disk_low_});
     store_.recover(stepper());
+    cluster_.load();
     expendable_ = store::expendable_jobs(store_.database());
 }
 
@@ -93,12 +103,14 @@ void Engine::receive(wire::FromKeeper message) {
                        abilities_ = std::move(welcome.abilities);
                        greet(std::move(welcome.greeting));
                    },
-                   [&](wire::OutputGrew grew) {
-                       measure_output(grew.job);
-                       hooks_.output_grew(grew.job);
-                   },
+                   [&](wire::OutputGrew grew) { output_grew(grew.job); },
                    [&](wire::DiskLow) { check_disk(); }, [&](auto& report) { step(std::move(report)); }},
         message);
+}
+
+void Engine::output_grew(JobId job) {
+    measure_output(job);
+    hooks_.output_grew(job);
 }
 
 void Engine::greet(report::Greeting greeting) {
@@ -115,6 +127,8 @@ void Engine::step(Event event) {
     runner_.step(std::move(event), now, effects);
     for (Change& change : effects.changes) take(change, now.wall);
     orders_.insert(orders_.end(), effects.orders.begin(), effects.orders.end());
+    cluster_orders_.insert(cluster_orders_.end(), effects.cluster_orders.begin(),
+                           effects.cluster_orders.end());
     idle_queues_.insert(idle_queues_.end(), effects.idle_queues.begin(), effects.idle_queues.end());
 }
 
@@ -161,7 +175,7 @@ void Engine::erase(std::span<const JobId> ids) {
 
 void Engine::end_turn() {
     keeper_.end_turn();
-    if (keeper_.worth_replacing() && runner_.active().empty() && !runner_.has_offers()) {
+    if (keeper_.worth_replacing() && !runner_.has_local_attempts() && !runner_.has_offers()) {
         settle();
         keeper_.replace();
         step(event::KeeperGone{});

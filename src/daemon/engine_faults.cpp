@@ -30,6 +30,7 @@ void Engine::recover(const Error& failure) {
     fault_ = failure;
     keeper_.suspend();
     orders_.clear();
+    cluster_orders_.clear();
     news_.clear();
     idle_queues_.clear();
     commit_due_ = false;

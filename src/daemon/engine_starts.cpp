@@ -1,12 +1,10 @@
 #include <unistd.h>
 
-#include "cgjob/core/overloaded.hpp"
-#include "cgjob/daemon/accounts.hpp"
 #include "cgjob/daemon/engine.hpp"
 #include "cgjob/daemon/intake.hpp"
 #include "cgjob/daemon/machine.hpp"
 
-// Getting jobs to the keeper.
+// Getting jobs to their executors.
 namespace cgjob::daemon {
 namespace {
 
@@ -16,6 +14,8 @@ constexpr Duration pressure_poll = 1s;
 }  // namespace
 
 void Engine::schedule() {
+    // The keeper is kept away while the store fails, which paces the cluster's tries too.
+    if (keeper_.connected() && cluster_.work()) commit_due_ = true;
     if (store_.database().in_transaction()) check_disk();
     if (std::exchange(queues_changed_, false)) apply_config();
     if (!pressure_timer_.armed() && runner_.scheduler().needs_pressure()) {
@@ -39,36 +39,13 @@ void Engine::submit_on_idle(const IdleQueue& queue) {
     submit({.groups = {std::move(group)}});
 }
 
-Launch Engine::launch_for(AttemptId id, const Ticket& ticket, const Holdings& holdings) {
-    Launch launch = store_.launch_for(id, resource_variables(runner_.scheduler().resources(), holdings));
-    if (is_shared() && ticket.uid != 0) launch.identity = identity_of(ticket.uid);
-    return launch;
-}
-
-// A job may have ended in the same turn, and with `rm` be gone already.
 void Engine::send_orders() {
-    const auto& active = runner_.active();
-    for (const Order& order : std::exchange(orders_, {})) {
-        std::visit(
-            Overloaded{
-                [&](const order::Start& start) {
-                    const auto attempt = active.find(start.id.job);
-                    if (attempt != active.end())
-                        keeper_.send(launch_for(start.id, attempt->second.ticket, attempt->second.holdings));
-                },
-                [&](const order::Offer& offer) {
-                    if (const Ticket* ticket = runner_.scheduler().room().jobs().find(offer.id.job))
-                        keeper_.send(wire::Offer{launch_for(offer.id, *ticket, {}), offer.slots});
-                },
-                [&](const order::Adjust& adjust) {
-                    if (!active.contains(adjust.id.job)) return;
-                    const auto spec = store_.spec_of(adjust.id.job);
-                    keeper_.send(wire::Adjustment{adjust.id, spec->options.timeout, spec->options.limits});
-                },
-                [&](const auto& as_it_is) { keeper_.send(as_it_is); }},
-            order);
-    }
-    keeper_.flush();
+    const auto send = [](Executor& executor, std::vector<Order>& orders) {
+        for (const Order& order : std::exchange(orders, {})) executor.carry_out(order);
+        executor.flush();
+    };
+    send(local_, orders_);
+    send(cluster_, cluster_orders_);
 }
 
 }  // namespace cgjob::daemon

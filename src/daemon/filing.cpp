@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cgjob/api/names.hpp"
+#include "cgjob/api/records.hpp"
 #include "cgjob/core/capacity.hpp"
 #include "cgjob/sys/clock.hpp"
 
@@ -83,6 +84,10 @@ void Filing::check_input(Call& call) {
     if (!options_.input) return;
     if (is_batch_ || !group().options.stdin_path.empty())
         fail(Errc::invalid_argument, "{}: is only for a single job without `stdin`", api::stdin_fd_key);
+    if (group().options.on_cluster) {
+        fail(Errc::unsupported,
+             "a job on Slurm cannot read this standard input; give --stdin FILE, or </dev/null");
+    }
     if (group().options.retries > 0 && lseek(options_.input.get(), 0, SEEK_CUR) < 0) {
         fail(Errc::invalid_argument,
              "a retry could not read the piped standard input again; give a file, or </dev/null, or "

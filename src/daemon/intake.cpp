@@ -47,14 +47,24 @@ void Intake::require_room(std::uint64_t more_jobs) {
     must(new_submission(false, "").allowance.check(more_jobs, 1));
 }
 
+const QueueSettings& Intake::queue_in(const OptionTexts& texts) const {
+    const auto queue = texts.find("queue");
+    return engine_.runner().scheduler().settings(queue != texts.end() ? queue->second.at(0) : default_queue);
+}
+
+void Intake::follow_queue(OptionTexts& texts) const {
+    if (queue_in(texts).runs_on_cluster()) {
+        texts[on_cluster_option] = {"true"};
+    } else if (const auto earlier = texts.find(on_cluster_option); earlier != texts.end()) {
+        texts.erase(earlier);
+    }
+}
+
 store::JobGroup Intake::prepare_new(const OptionTexts& given) {
-    const auto queue = given.find("queue");
-    const auto& defaults = engine_.runner()
-                               .scheduler()
-                               .settings(queue != given.end() ? queue->second.at(0) : default_queue)
-                               .defaults;
-    check_niceness(given);
+    const auto& defaults = queue_in(given).defaults;
+    check_given(given);
     OptionTexts texts = overlay_options(defaults, given);
+    follow_queue(texts);
     OptionTexts names;
     for (const auto& [name, words] : texts) names[name];
     return prepare(std::move(texts), names, engine_.store().next_job());
@@ -173,7 +183,10 @@ std::optional<store::Receipt> Intake::match_key(store::JobGroup& group,
     return keyed ? std::optional(keyed->receipt) : std::nullopt;
 }
 
-void Intake::check_niceness(const OptionTexts& given) const {
+void Intake::check_given(const OptionTexts& given) const {
+    if (given.contains(on_cluster_option))
+        fail(Errc::invalid_argument, "{}: follows from the job's queue, and cannot be given",
+             on_cluster_option);
     const auto nice = given.find("nice");
     if (nice == given.end() || parse_integer(nice->second.at(0), 0, INT32_MAX)) return;
     if (const auto allowed = authorize(caller_, Right::administer); !allowed)
@@ -202,6 +215,7 @@ void Intake::admit(const JobOptions& options) {
 }
 
 void Intake::check_runnable(const JobOptions& options) {
+    if (options.on_cluster) return must(check_for_cluster(options));
     must(check_enforceable(options.limits, options.scope, engine_.abilities()));
     must(check_demand(engine_.runner().scheduler().resources(), demand_of(options)));
 }

@@ -5,6 +5,19 @@
 #include "cgjob/wire/usage.hpp"
 
 namespace cgjob::daemon {
+namespace {
+
+void add_cluster_status(JobRecord& job, const slurm::Desk::Status& status) {
+    if (!status.trouble.empty()) job.detail = status.trouble;
+    if (job.state != JobState::queued) return;
+    job.reason = Reason::resources;
+    job.waiting_for = status.submitted ? "waits in Slurm" : "is being submitted to Slurm";
+    if (status.slurm_reason.empty()) return;
+    job.slurm_reason = status.slurm_reason;
+    *job.waiting_for += ": " + status.slurm_reason;
+}
+
+}  // namespace
 
 std::optional<JobRecord> view_job(Engine& engine, JobId id, std::optional<std::uint32_t> attempt) {
     auto job = store::read_job(engine.store().database(), id, attempt);
@@ -15,6 +28,8 @@ std::optional<JobRecord> view_job(Engine& engine, JobId id, std::optional<std::u
         job->reason = reason;
         job->waiting_for = std::move(words);
     }
+    if (job->state != JobState::finished && engine.runner().is_on_cluster(id))
+        add_cluster_status(*job, engine.cluster().status(id));
     if (job->state != JobState::finished && job->cgroup) {
         try {
             if (const auto cgroup = sys::Cgroup::open(*job->cgroup)) job->usage = wire::read_usage(*cgroup);

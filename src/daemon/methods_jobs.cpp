@@ -30,6 +30,8 @@ std::vector<JobId> actionable_jobs(Call& call, const Selector& selector, const O
         if (reason.empty() || !named.contains(job.id)) return true;
         // It will be running in a moment, when the caller asks again.
         if (job.state == JobState::queued && call.engine.runner().active().contains(job.id)) {
+            if (call.engine.runner().is_on_cluster(job.id))
+                fail(Errc::wrong_state, "job {} is waiting in Slurm", job.id);
             fail(Errc::unavailable, "job {} is being started; try again", job.id);
         }
         fail(Errc::wrong_state, "job {} {}", job.id, reason);
@@ -52,11 +54,14 @@ void order_jobs(Call& call, const Selector& selector, const Objection& objection
 }
 
 void freeze_jobs(Call& call, bool frozen) {
-    order_jobs(call, read_selector(call),
-               unless_in({JobState::running, JobState::paused}, frozen ? "running" : "paused"),
-               [&](JobId id) {
-                   return event::Freeze{id, frozen};
-               });
+    const Objection by_state =
+        unless_in({JobState::running, JobState::paused}, frozen ? "running" : "paused");
+    const auto objection = [&](const store::JobSummary& job) {
+        return call.engine.runner().is_on_cluster(job.id)
+                   ? "is with Slurm, where only an administrator can suspend it"
+                   : by_state(job);
+    };
+    order_jobs(call, read_selector(call), objection, [&](JobId id) { return event::Freeze{id, frozen}; });
 }
 
 void signal_jobs(Call& call) {
@@ -160,12 +165,17 @@ void edit_job(Call& call) {
     if (!active && !engine.runner().scheduler().room().jobs().contains(id)) {
         fail(Errc::wrong_state, "job {} is finished; `cgjob retry` queues it again", id);
     }
+    if (engine.runner().is_on_cluster(id))
+        fail(Errc::wrong_state,
+             "job {} is with Slurm, so it cannot be changed; cancel it, and submit it again", id);
     Intake intake(engine, call.caller, earlier->spec.uid);
     intake.require_room(0);
-    intake.check_niceness(given);
+    intake.check_given(given);
     OptionTexts kept = earlier->spec.options;
     kept["environment"] = earlier->options.environment;
-    store::JobGroup group = intake.prepare(overlay_options(kept, given), given, id);
+    OptionTexts texts = overlay_options(std::move(kept), given);
+    if (given.contains("queue")) intake.follow_queue(texts);
+    store::JobGroup group = intake.prepare(std::move(texts), given, id);
     const JobOptions& options = group.options;
     store::Spec spec = earlier->spec;
     spec.options = std::move(group.spec.options);
@@ -178,6 +188,9 @@ void edit_job(Call& call) {
         check_live_edit(engine, id, given, options);
         must(check_adjustable(earlier->options.limits, options.limits, engine.abilities()));
     }
+    if (earlier->spec.stdin_passed && options.on_cluster)
+        fail(Errc::wrong_state, "job {} reads the standard input of `cgjob run`, so it cannot go to Slurm",
+             id);
     if (earlier->spec.stdin_passed && options.retries > earlier->options.retries) {
         fail(Errc::wrong_state,
              "job {} reads the standard input of `cgjob run`, so it cannot be given retries", id);

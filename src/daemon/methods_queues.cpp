@@ -13,6 +13,14 @@ std::string read_known_queue(Call& call) {
     return name;
 }
 
+// What the queue's settings would be, with these stored.
+QueueSettings checked_settings(Call& call, const std::string& name, const OptionTexts& stored) {
+    const OptionTexts texts =
+        merge_queues(call.config.current().queues, {{name, stored}}, usable_cpus()).at(name);
+    must(check_executor(texts));
+    return must(resolve_options(queue_options(), texts));
+}
+
 void change_queue(Call& call, const std::string& name, const std::function<void(OptionTexts&)>& change) {
     OptionTexts stored = call.engine.store().queues()[name];
     change(stored);
@@ -29,10 +37,11 @@ void set_queue(Call& call) {
     const QueueSettings settings = must(resolve_options(queue_options(), given));
     if (settings.heeds_pressure()) must(read_pressure());
     const JobOptions defaults = must(resolve_options(job_options(), settings.defaults));
-    must(check_enforceable(defaults.limits, defaults.scope, call.engine.abilities()));
-    must(check_demand(call.engine.runner().scheduler().resources(), demand_of(defaults)));
     change_queue(call, name, [&](OptionTexts& stored) {
         for (const auto& [option, words] : given) stored[option] = words;
+        if (checked_settings(call, name, stored).runs_on_cluster()) return;
+        must(check_enforceable(defaults.limits, defaults.scope, call.engine.abilities()));
+        must(check_demand(call.engine.runner().scheduler().resources(), demand_of(defaults)));
     });
 }
 
@@ -46,6 +55,7 @@ void reset_queue(Call& call) {
     }
     change_queue(call, name, [&](OptionTexts& stored) {
         for (const auto& option : options) stored.erase(option);
+        checked_settings(call, name, stored);
     });
 }
 
@@ -55,7 +65,9 @@ void pause_queue(Call& call) {
     if (freeze) call.engine.require_keeper();
     change_queue(call, name, [&](OptionTexts& stored) {
         stored["paused"] = {"true"};
-        if (freeze) stored["freeze"] = {"true"};
+        if (!freeze) return;
+        stored["freeze"] = {"true"};
+        checked_settings(call, name, stored);
     });
     if (!freeze) return;
     // Also if it was frozen before, since jobs may have been resumed one by one.

@@ -57,6 +57,7 @@ void get_options(Call& call) {
     OptionTexts options = call.engine.store().spec_of(id)->spec.options;
     options.erase("environment");
     options.erase("env");
+    options.erase(on_cluster_option);
     call.reply.write(options);
 }
 

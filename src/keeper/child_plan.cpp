@@ -117,8 +117,9 @@ CHILD_CODE void drop_privileges(const ChildPlan& plan) {
 
 clone_args into_cgroup(const ChildPlan& plan) {
     clone_args arguments{};
-    arguments.flags = CLONE_INTO_CGROUP;
     arguments.exit_signal = SIGCHLD;
+    if (plan.cgroup < 0) return arguments;
+    arguments.flags = CLONE_INTO_CGROUP;
     arguments.cgroup = plan.cgroup;
     return arguments;
 }
@@ -159,7 +160,7 @@ long clone_copying_memory(const ChildPlan& plan) {
 }
 
 long fork_and_join(ChildPlan plan) {
-    plan.joins_cgroup = true;
+    plan.joins_cgroup = plan.cgroup >= 0;
     const pid_t pid = fork();
     if (pid == 0) become_job(&plan);
     return pid < 0 ? -errno : pid;

@@ -45,8 +45,9 @@ void DaemonLink::receive(wire::Channel& from, std::string_view bytes) {
         daemon_ = &from;
     }
     if (daemon_ != &from) return from.close();
-    sys::Fd attachment =
-        std::holds_alternative<wire::HoldInput>(*message) ? from.take_attachment() : sys::Fd();
+    const bool has_attachment = std::holds_alternative<wire::HoldInput>(*message) ||
+                                std::holds_alternative<wire::StartAgent>(*message);
+    sys::Fd attachment = has_attachment ? from.take_attachment() : sys::Fd();
     receiver_(std::move(*message), std::move(attachment));
 }
 

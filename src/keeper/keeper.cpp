@@ -62,6 +62,7 @@ Keeper::Keeper(sys::EventLoop& loop, const Setting& setting)
                      results_.add(std::move(ended), spare_file);
                  }},
       results_(host_, sys::open_private_directory(setting.state_directory + "/results")),
+      agents_(jobs_, setting.job_rlimits),
       link_(loop, setting.socket_directory, [this](wire::ToKeeper message, sys::Fd attachment) {
           std::visit([&](auto& content) { on(content, std::move(attachment)); }, message);
       }) {
@@ -148,7 +149,11 @@ std::optional<int> Keeper::input_for(const Launch& launch) const {
 void Keeper::reap() {
     for (siginfo_t status{}; waitid(P_ALL, 0, &status, WEXITED | WNOHANG) == 0 && status.si_pid != 0;
          status = {}) {
-        if (const auto main = mains_.extract(status.si_pid)) attempts_.at(main.mapped())->main_exited(status);
+        if (const auto main = mains_.extract(status.si_pid)) {
+            attempts_.at(main.mapped())->main_exited(status);
+        } else {
+            agents_.reaped(status.si_pid);
+        }
     }
 }
 
@@ -188,6 +193,10 @@ void Keeper::on(const wire::Stored& stored, sys::Fd) {
 
 void Keeper::on(Launch& launch, sys::Fd) {
     start(std::move(launch));
+}
+
+void Keeper::on(const wire::StartAgent& order, sys::Fd attachment) {
+    agents_.start(order, attachment);
 }
 
 void Keeper::on(wire::Offer& offer, sys::Fd) {

@@ -5,6 +5,7 @@
 #include "cgjob/core/packed.hpp"
 #include "cgjob/core/resources.hpp"
 #include "cgjob/core/spelling.hpp"
+#include "cgjob/store/cluster_book.hpp"
 #include "cgjob/store/schema.hpp"
 
 namespace cgjob::store {
@@ -71,16 +72,19 @@ std::optional<JobRecord> read_job(Database& database, JobId id, std::optional<st
         "cpu_usec,"
         " memory_peak, tasks_peak, io_read_bytes, io_write_bytes, cpu_stall_usec, memory_stall_usec, "
         "io_stall_usec,"
-        " ready, status_text, iif(coalesce(?2, attempts) = attempts, holdings, NULL)"
+        " ready, status_text, iif(coalesce(?2, attempts) = attempts, holdings, NULL), job NOTNULL"
         " FROM jobs LEFT JOIN specs ON specs.id = spec LEFT JOIN attempts ON job = jobs.id AND number = "
         "coalesce(?2, attempts)"
         " AND (?2 NOTNULL OR attempts.finished_at IS jobs.finished_at) WHERE jobs.id = ?1",
         id, attempt, Phase::finished);
     if (!row.next() || is_drafted(database, id)) return std::nullopt;
     JobRecord job{.id = id};
-    job.state = state_of(row.get<Phase>());
+    const auto phase = row.get<Phase>();
+    job.state = state_of(phase);
+    bool on_cluster = false;
     job.argv.words = unpack(row.get<std::string>());
     for_each_packed(row.get<std::string>(), [&](std::string_view option) {
+        on_cluster = on_cluster || option.starts_with(on_cluster_option);
         if (option.starts_with("cwd=")) job.cwd.bytes = option.substr(4);
         if (option.starts_with("priority="))
             job.priority =
@@ -93,6 +97,8 @@ std::optional<JobRecord> read_job(Database& database, JobId id, std::optional<st
              job.usage.cpu_stall_usec, job.usage.memory_stall_usec, job.usage.io_stall_usec, job.ready,
              job.status_text);
     job.resources = describe(unpack_holdings(row.get<std::string>()));
+    const bool shows_an_attempt = phase == Phase::finished ? row.get<bool>() : phase != Phase::queued;
+    if (attempt || (on_cluster && shows_an_attempt)) read_placement(database, job);
     return job;
 }
 

@@ -92,6 +92,13 @@ void mend(Database& database, JobId highest_seen, WallTime now) {
         " (SELECT specs.id FROM specs JOIN environments ON environments.id = environment)"
         " OR phase NOT BETWEEN ?1 AND ?4 OR phase = ?1 AND coalesce(result, -1) NOT BETWEEN 0 AND ?5",
         Phase::finished, Result::interrupted, now, Phase::queued, Names<Result>::all.size() - 1);
+    // Slurm may have one whose array is lost, so it must not be submitted again.
+    database.write(
+        "UPDATE jobs SET phase = ?1, result = ?2, finished_at = ?3, keeper = NULL WHERE phase > ?1 AND "
+        "keeper = 0"
+        " AND (id, attempts) NOT IN (SELECT job, number FROM cluster_attempts JOIN cluster_arrays "
+        "USING(token))",
+        Phase::finished, Result::interrupted, now);
     database.write("DELETE FROM attempts WHERE job NOT IN (SELECT id FROM jobs)");
     // A number that is free would be given to another job's options or output.
     database.write("UPDATE jobs SET spec = 0 WHERE spec NOT IN (SELECT id FROM specs)");

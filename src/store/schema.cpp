@@ -17,9 +17,10 @@ namespace {
 //   counters      the next job and batch ids, which are never reused
 //   environments  shared by every spec that has the same
 //   specs         the options that jobs were submitted with, shared by a batch
-//   jobs          `keeper` is the incarnation that its latest attempt was assigned to; `gated` is whether
-//                 it has yet to pass its dependencies; `output_bytes` is never NULL while it waits for a
-//                 retry
+//   jobs          `keeper` is the incarnation that its latest attempt was assigned to, or 0 for Slurm;
+//   `gated`
+//                 is whether it has yet to pass its dependencies; `output_bytes` is never NULL while it
+//                 waits for a retry
 //   attempts      `output` is its row of `outputs`, if it printed little
 //   events        a row with a count above 1 stands for as many events, of jobs with consecutive ids
 //   requests      what a submission's token was answered
@@ -29,6 +30,8 @@ namespace {
 //   offers        queued jobs that a keeper may start without another commit
 //   drafts        the ids of a large batch that is still being written; until then its jobs do not exist
 //   tallies       results since a queue was last idle, and failures in a row
+//   cluster_arrays    job arrays that Slurm or the spool may still have; `slurm_id` is NULL until it is known
+//   cluster_attempts  an attempt's place in one; `token` is NULL once the array is gone
 constexpr std::array migrations = {R"sql(
 CREATE TABLE counters(name BLOB PRIMARY KEY, value INTEGER NOT NULL);
 CREATE TABLE environments(id INTEGER PRIMARY KEY, digest INTEGER NOT NULL, variables BLOB NOT NULL);
@@ -68,6 +71,12 @@ CREATE TABLE accounts(uid INTEGER PRIMARY KEY, bytes INTEGER NOT NULL);
 CREATE TABLE offers(first INTEGER PRIMARY KEY, last INTEGER NOT NULL, keeper INTEGER NOT NULL);
 CREATE TABLE drafts(first INTEGER PRIMARY KEY, last INTEGER NOT NULL);
 CREATE TABLE tallies(queue BLOB PRIMARY KEY, counts BLOB NOT NULL);
+CREATE TABLE cluster_arrays(token BLOB PRIMARY KEY, uid INTEGER NOT NULL, slurm_id INTEGER,
+ single INTEGER NOT NULL, poll_interval INTEGER NOT NULL, spool BLOB NOT NULL, shim BLOB NOT NULL,
+ arguments BLOB NOT NULL);
+CREATE TABLE cluster_attempts(job INTEGER NOT NULL, number INTEGER NOT NULL, token BLOB, task INTEGER NOT NULL,
+ slurm_id INTEGER, single INTEGER, node BLOB, UNIQUE(job, number));
+CREATE INDEX cluster_attempts_by_token ON cluster_attempts(token) WHERE token NOTNULL;
 )sql"};
 
 // Reading a larger one whole would delay the start. Its damage is found when it is met.

@@ -33,7 +33,8 @@ void Store::write(const change::Offered& offered, WallTime) {
 void Store::write(const report::Started& started, WallTime) {
     database_.write("UPDATE jobs SET phase = ? WHERE id = ?", Phase::running, started.id.job);
     database_.write(
-        "INSERT OR REPLACE INTO attempts(job, number, started_at, pid, cgroup) VALUES(?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO attempts(job, number, started_at, pid, cgroup)"
+        " VALUES(?, ?, ?, nullif(?, 0), nullif(?, x''))",
         started.id.job, started.id.number, started.at, started.pid, started.cgroup);
     events_.add(event_of(started.id, started.at, EventKind::started, JobState::running));
 }

@@ -50,6 +50,7 @@ std::vector<AttemptId> Store::erase(std::span<const JobId> ids, WallTime now) {
         database_.write("DELETE FROM attempts WHERE job BETWEEN ? AND ?", range.first, range.last);
         database_.write("UPDATE events SET text = NULL WHERE job BETWEEN ? AND ? AND text NOTNULL",
                         range.first, range.last);
+        cluster_.erase(range);
         delete_jobs(range);
         events_.add(
             {.time = now, .job = range.first, .kind = EventKind::removed, .state = JobState::finished},

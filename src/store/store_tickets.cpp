@@ -71,7 +71,8 @@ private:
                    .priority = options.priority,
                    .demand = demand_of(options),
                    .retry = {options.retries, options.backoff},
-                   .uid = spec.uid};
+                   .uid = spec.uid,
+                   .on_cluster = options.on_cluster};
         const bool depends = !options.after_ok.ids.empty() || !options.after_end.ids.empty();
         gate_ = depends ? std::optional(GateId{id.value}) : std::nullopt;
         if (!spec.batch || (options.batch_slots == 0 && options.halt_after == 0)) return;

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <climits>
+#include <memory>
 
 #include "cgjob/sys/fd.hpp"
 
@@ -89,6 +90,18 @@ std::string daemon_program() {
 
 std::string keeper_program() {
     return beside_self(CGJOB_KEEPER_FROM_BIN);
+}
+
+std::string shim_program() {
+    const std::string keeper = keeper_program();
+    const std::string path = keeper.substr(0, keeper.rfind('/')) + "/cgjob-shim";
+    // A node may have this file without the bin folder that the path leads through.
+    const std::unique_ptr<char, void (*)(void*)> plain(g_canonicalize_filename(path.c_str(), "/"), g_free);
+    return plain.get();
+}
+
+std::string agent_program() {
+    return beside_self("cgjob-agent");
 }
 
 }  // namespace cgjob::sys

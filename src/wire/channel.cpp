@@ -36,14 +36,31 @@ struct Envelope {
 
 }  // namespace
 
-Channel::Channel(sys::EventLoop& loop, sys::Fd socket, Receiver receiver)
+std::string framed(std::string_view message) {
+    std::string bytes;
+    append_framed(bytes, message);
+    return bytes;
+}
+
+std::optional<std::string_view> take_framed(std::string_view& bytes) {
+    MessageSize size = 0;
+    if (bytes.size() < sizeof size) return std::nullopt;
+    std::memcpy(&size, bytes.data(), sizeof size);
+    if (bytes.size() - sizeof size < size) return std::nullopt;
+    const std::string_view message = bytes.substr(sizeof size, size);
+    bytes.remove_prefix(sizeof size + size);
+    return message;
+}
+
+Channel::Channel(sys::EventLoop& loop, sys::Fd socket, Receiver receiver, std::size_t largest)
     : socket_(std::move(socket)),
       watch_(loop, socket_.get(), EPOLLIN,
              [this] {
                  flush();
                  read_some();
              }),
-      receiver_(std::move(receiver)) {}
+      receiver_(std::move(receiver)),
+      largest_(largest) {}
 
 void Channel::send(std::string_view message, sys::Fd attachment) {
     if (!open_) return;
@@ -132,12 +149,9 @@ void Channel::read_some() {
 
 void Channel::deliver() {
     std::string_view rest = incoming_;
-    for (MessageSize size = 0; open_ && rest.size() >= sizeof size; rest.remove_prefix(sizeof size + size)) {
-        std::memcpy(&size, rest.data(), sizeof size);
-        if (rest.size() - sizeof size < size) break;
-        receiver_(rest.substr(sizeof size, size));
-    }
+    while (const auto message = open_ ? take_framed(rest) : std::nullopt) receiver_(*message);
     incoming_.erase(0, incoming_.size() - rest.size());
+    if (incoming_.size() > largest_) close();
 }
 
 sys::Fd Channel::take_attachment() {

@@ -6,8 +6,9 @@ find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
 
 set(root ${PROJECT_SOURCE_DIR}/../..)
-set(parsers core/calendar core/command_template core/job_options core/job_values core/option_table
-            core/queue_settings core/resources core/selector core/shell_context core/spelling wire/messages)
+set(parsers core/calendar core/cluster core/command_template core/job_options core/job_values core/option_table
+            core/queue_settings core/resources core/selector core/shell_context core/spelling wire/messages
+            slurm/protocol)
 list(TRANSFORM parsers REPLACE ".+" ${root}/src/\\0.cpp)
 file(GLOB targets CONFIGURE_DEPENDS *.cpp)
 

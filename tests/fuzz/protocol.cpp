@@ -1,3 +1,4 @@
+#include "cgjob/slurm/protocol.hpp"
 #include "cgjob/wire/messages.hpp"
 #include "fuzz/targets.hpp"
 
@@ -32,6 +33,10 @@ void check_messages(Decode decode, std::string_view input) {
 void protocol(std::string_view input) {
     check_messages(wire::decode_to_keeper, input);
     check_messages(wire::decode_from_keeper, input);
+    // An agent is its user's process.
+    if (is_malformed(slurm::decode_answer, input)) return;
+    const std::string answer = slurm::encode(slurm::decode_answer(input));
+    require(slurm::encode(slurm::decode_answer(answer)) == answer, "an answer comes back as it was sent");
 }
 
 }  // namespace cgjob::fuzz

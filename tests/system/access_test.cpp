@@ -93,7 +93,8 @@ const Words kPrivateProperties = {
     "Name",        "Detail",    "ExitCode",    "Signal",       "Argv",         "Cwd",
     "Cgroup",      "Pid",       "StatusText",  "Escalated",    "Leftovers",    "CpuUsec",
     "MemoryPeak",  "TasksPeak", "IoReadBytes", "IoWriteBytes", "CpuStallUsec", "MemoryStallUsec",
-    "IoStallUsec", "Ready",     "Priority",    "WaitingFor"};
+    "IoStallUsec", "Ready",     "Priority",    "WaitingFor",   "SlurmId",      "Node",
+    "SlurmReason"};
 
 bool reads_as_unknown(const std::string& name, const Json& value) {
     if (name == "Priority") return value == 0;

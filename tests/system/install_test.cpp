@@ -11,6 +11,7 @@ TEST_P(Install, PutsProgramsUnitsAndPolicyUnderDestdir) {
     output_of(install);
 
     for (const char* file : {"bin/cgjob", "bin/cgjobd", "libexec/cgjob/cgjob-keeper",
+                             "libexec/cgjob/cgjob-agent", "libexec/cgjob/cgjob-shim",
                              "lib/sysusers.d/cgjob.conf", "share/dbus-1/system.d/org.cgjob.Runner1.conf"}) {
         EXPECT_TRUE(marked(fmt::format("stage/usr/{}", file))) << file;
     }

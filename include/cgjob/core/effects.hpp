@@ -85,7 +85,7 @@ using Change =
                  change::AttemptEnded, change::Requeued, change::Finished, report::Frozen, report::Notice,
                  change::Resized, change::Held, change::Tallied, change::QueuePaused, change::Offered>;
 
-// Orders to the keeper. Each is harmless when repeated.
+// Orders to an executor. Each is harmless when repeated.
 namespace order {
 
 struct Start {
@@ -154,7 +154,8 @@ struct IdleQueue {
 // dropped and the runner is made anew from the store.
 struct Effects {
     std::vector<Change> changes;
-    std::vector<Order> orders;
+    std::vector<Order> orders;          // to the keeper
+    std::vector<Order> cluster_orders;  // about attempts on Slurm
     std::vector<IdleQueue> idle_queues;
 };
 

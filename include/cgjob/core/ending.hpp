@@ -10,7 +10,7 @@
 namespace cgjob {
 
 // What began an attempt's stop sequence; the first cause stands. Travels as a number: add at the end.
-enum class StopCause : std::uint8_t { none, cancel, timeout, runner_stop, keeper_lost, leftovers };
+enum class StopCause : std::uint8_t { none, cancel, timeout, runner_stop, keeper_lost, leftovers, cluster };
 
 // What an attempt's whole tree of processes has used, as far as the kernel tells.
 struct Usage {
@@ -43,6 +43,7 @@ struct Ending {
     WallTime emptied_at;
     Usage usage;
     std::string output_failure;  // why its output is not whole
+    std::string cluster_note;    // what Slurm did to it
 
     bool operator==(const Ending&) const = default;
 };

@@ -15,7 +15,7 @@ struct ActiveAttempt {
     enum class Stage { assigned, running, paused, stopping };
 
     Ticket ticket;
-    KeeperId keeper;
+    KeeperId keeper;  // 0 on a cluster
     Stage stage = Stage::assigned;
     CancelRequest cancel = CancelRequest::none;
     Holdings holdings;

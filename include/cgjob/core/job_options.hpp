@@ -31,6 +31,7 @@ struct JobReferences {
     std::vector<std::string> names;  // "name:NAME", of another job of the same graph
 };
 
+inline constexpr const char* on_cluster_option = "on-cluster";
 inline constexpr std::uint32_t endless_retries = UINT32_MAX;
 
 struct JobOptions {
@@ -70,11 +71,14 @@ struct JobOptions {
     // For the jobs of a batch together; 0 is none.
     std::uint32_t batch_slots = 0;
     std::uint32_t halt_after = 0;
+
+    // The runner sets it from the queue, so that a job never runs elsewhere than it was accepted for.
+    bool on_cluster = false;
 };
 
 OptionTable<JobOptions> job_options();
 
-// Its resources and its memory.
+// The resources and the memory that it takes of this machine.
 Demand demand_of(const JobOptions& options);
 
 // Refuses a command that no exec could take.

@@ -59,6 +59,9 @@ struct JobRecord {
     bool escalated = false;
     std::optional<std::uint32_t> leftovers;
     Usage usage;
+    std::optional<std::string> slurm_id;
+    std::optional<std::string> node;
+    std::optional<std::string> slurm_reason;  // for waiting
 };
 
 // The one list of a record's public fields, which JSON, bus dictionaries and bus properties all follow.
@@ -100,6 +103,9 @@ void for_each_field(Record& job, Visit visit) {
     visit("ready", job.ready);
     visit("priority", job.priority);
     visit("waiting_for", job.waiting_for);
+    visit("slurm_id", job.slurm_id);
+    visit("node", job.node);
+    visit("slurm_reason", job.slurm_reason);
 }
 
 // Counts of jobs by the name of their state, and of finished jobs by the name of their result too.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "cgjob/core/cluster.hpp"
 #include "cgjob/core/option_table.hpp"
 
 namespace cgjob {
@@ -25,7 +26,10 @@ struct QueueSettings {
     Pressure most_pressure{100, 100};
     std::string on_idle;
     OptionTexts defaults;  // job options
+    ExecutorKind executor{};
+    ClusterSettings cluster;
 
+    [[nodiscard]] bool runs_on_cluster() const { return executor == ExecutorKind::slurm; }
     [[nodiscard]] bool heeds_pressure() const {
         return most_pressure.cpu < 100 || most_pressure.memory < 100;
     }
@@ -37,6 +41,9 @@ using QueueTexts = std::map<std::string, OptionTexts, std::less<>>;
 
 // A queue's own settings, then the job options that it can give defaults for.
 OptionTable<QueueSettings> queue_options();
+
+// Refuses settings that do not go together.
+Expected<> check_executor(const OptionTexts& texts);
 
 Expected<std::string> parse_queue_name(std::string_view word);
 

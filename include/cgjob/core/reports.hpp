@@ -7,8 +7,8 @@
 #include "cgjob/core/ending.hpp"
 #include "cgjob/core/ids.hpp"
 
-// What a keeper tells the daemon. After its greeting it tells all that it knows again, so any of these
-// may be old news.
+// What an executor tells the daemon. After a restart of that it tells all that it knows again, so any of
+// these may be old news.
 namespace cgjob::report {
 
 struct Greeting {

@@ -26,6 +26,9 @@ public:
     [[nodiscard]] const std::map<JobId, ActiveAttempt>& active() const { return active_; }
     // For a job that reads as queued.
     [[nodiscard]] Explanation explain(JobId job) const;
+    [[nodiscard]] bool has_local_attempts() const;
+    // Whether it has an attempt that is Slurm's to run.
+    [[nodiscard]] bool is_on_cluster(JobId job) const;
     // Whether a stop has anything to wait for, once a turn has ended.
     [[nodiscard]] bool has_work(MonoTime now) const;
     // Whether the keeper may start queued jobs without a word from here.
@@ -76,6 +79,7 @@ private:
     Active find(AttemptId id);
     void reconcile(Active attempt, bool known, Now now, Effects& effects);
     void order(Order what, Effects& effects);
+    void order(Order what, bool on_cluster, Effects& effects);
     void order_cancel(Active attempt, Effects& effects);
 
     // runner_offers.cpp: jobs that the keeper starts by itself.

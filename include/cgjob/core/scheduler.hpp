@@ -82,7 +82,7 @@ public:
     [[nodiscard]] Expected<Holdings> resized(JobId id, const Ticket& ticket, const Demand& demand) const;
 
     [[nodiscard]] std::uint64_t waiting() const { return room_.jobs().size(); }
-    // Whether a job would start on an idle machine that is not under pressure.
+    // Whether a local job would start on an idle machine that is not under pressure.
     [[nodiscard]] bool has_startable_job() const;
     [[nodiscard]] bool is_idle(const std::string& queue) const;
     [[nodiscard]] bool needs_pressure() const;

@@ -53,6 +53,7 @@ struct Ticket {
     std::optional<GateId> gate;
 
     std::uint32_t uid = 0;
+    bool on_cluster = false;
 
     bool operator==(const Ticket&) const = default;
 };

@@ -7,16 +7,18 @@
 
 #include "cgjob/config/config_source.hpp"
 #include "cgjob/core/runner.hpp"
+#include "cgjob/daemon/cluster_executor.hpp"
 #include "cgjob/daemon/disk_guard.hpp"
 #include "cgjob/daemon/journal.hpp"
-#include "cgjob/daemon/keeper_link.hpp"
+#include "cgjob/daemon/keeper_executor.hpp"
 #include "cgjob/store/store.hpp"
 #include "cgjob/sys/instance.hpp"
 
 namespace cgjob::daemon {
 
-// Joins the runner's rules to the store and the keeper. Nothing leaves it, as an order or as a reply, before
-// the changes behind it are committed; if they cannot be, it forgets them as a crash would, and recovers.
+// Joins the runner's rules to the store and the executors. Nothing leaves it, as an order or as a reply,
+// before the changes behind it are committed; if they cannot be, it forgets them as a crash would, and
+// recovers.
 class Engine {
 public:
     struct Hooks {
@@ -33,6 +35,7 @@ public:
     [[nodiscard]] const Runner& runner() const { return runner_; }
     Lifecycle& lifecycle() { return lifecycle_; }
     store::Store& store() { return store_; }
+    ClusterExecutor& cluster() { return cluster_; }
     KeeperLink& keeper() { return keeper_; }
     [[nodiscard]] int output_directory() const { return output_directory_.get(); }
     [[nodiscard]] bool disk_low() const { return disk_low_; }
@@ -85,6 +88,7 @@ private:
     void receive(wire::FromKeeper message);
     void greet(report::Greeting greeting);
     void take(Change& change, WallTime now);
+    void output_grew(JobId job);
     void measure_output(JobId job);
     // What each user has stored, with the output of their running jobs.
     std::map<std::uint32_t, std::uint64_t> bytes_held();
@@ -92,7 +96,6 @@ private:
     void send_settings();
     void schedule();
     void submit_on_idle(const IdleQueue& queue);
-    Launch launch_for(AttemptId id, const Ticket& ticket, const Holdings& holdings);
     void send_orders();
     void rest_while_relaying();
     void recover(const Error& failure);
@@ -107,6 +110,8 @@ private:
     Lifecycle lifecycle_;
     Runner runner_{lifecycle_};
     KeeperLink keeper_;
+    KeeperExecutor local_;
+    ClusterExecutor cluster_;
 
     Abilities abilities_;
     sys::Alarm start_alarm_;
@@ -116,6 +121,7 @@ private:
     std::vector<IdleQueue> idle_queues_;
 
     std::vector<Order> orders_;
+    std::vector<Order> cluster_orders_;
     std::vector<Completion> completions_;
     Journal journal_;
     std::vector<AttemptNews> news_;  // for the journal, once committed

@@ -32,7 +32,10 @@ public:
     // The jobs that have the group's key already. Gives the group its digest.
     std::optional<store::Receipt> match_key(store::JobGroup& group, const store::CommandDigest& commands);
     std::optional<store::Receipt> match_key(store::JobGroup& group, std::span<const std::string> argv);
-    void check_niceness(const OptionTexts& given) const;
+    // Has the job run where its queue's jobs now do.
+    void follow_queue(OptionTexts& texts) const;
+    // Refuses what this caller may not ask for.
+    void check_given(const OptionTexts& given) const;
     void check_singleton(const JobOptions& options);
     // Whether the runner takes jobs for their queue now.
     void require_admission(const JobOptions& options);
@@ -41,6 +44,7 @@ public:
     void check_runnable(const JobOptions& options);
 
 private:
+    [[nodiscard]] const QueueSettings& queue_in(const OptionTexts& texts) const;
     void leave_out_others(const JobReferences& references, IdSet& ids);
     std::vector<std::string> resolve_references(const JobReferences& references, JobId own);
     [[nodiscard]] std::optional<WallTime> start_time(const JobOptions& options,

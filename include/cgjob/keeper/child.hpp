@@ -20,7 +20,7 @@ struct SpawnFailure {
 class Child {
 public:
     struct Files {
-        int cgroup;
+        int cgroup;  // -1 to stay in this process's
         int input;
         int output;
         int error_output;

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "cgjob/keeper/agents.hpp"
 #include "cgjob/keeper/attempt.hpp"
 #include "cgjob/keeper/daemon_link.hpp"
 #include "cgjob/keeper/manager_link.hpp"
@@ -46,6 +47,7 @@ private:
     void on(const order::Freeze& freeze, sys::Fd attachment);
     void on(const order::Signal& signal, sys::Fd attachment);
     void on(const wire::Adjustment& adjustment, sys::Fd attachment);
+    void on(const wire::StartAgent& order, sys::Fd attachment);
     void on(wire::Offer& offer, sys::Fd attachment);
     void on(const order::Recall& recall, sys::Fd attachment);
 
@@ -73,6 +75,7 @@ private:
     Host host_;
     Attempt::Owner owner_;
     Results results_;
+    Agents agents_;
     DaemonLink link_;
 
     std::map<AttemptId, std::unique_ptr<Attempt>> attempts_;

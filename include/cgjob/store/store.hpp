@@ -8,6 +8,7 @@
 #include "cgjob/core/events.hpp"
 #include "cgjob/core/launch.hpp"
 #include "cgjob/core/quota.hpp"
+#include "cgjob/store/cluster_book.hpp"
 #include "cgjob/store/event_log.hpp"
 #include "cgjob/store/specs.hpp"
 
@@ -71,6 +72,7 @@ public:
 
     Database& database() { return database_; }
     Meter& meter() { return meter_; }
+    ClusterBook& cluster() { return cluster_; }
     EventLog& events() { return events_; }
 
     void commit() { database_.commit(); }
@@ -169,6 +171,7 @@ private:
     Meter meter_;
     EventLog events_;
     Specs specs_;
+    ClusterBook cluster_{database_};
     JobId next_job_;
     std::weak_ptr<Draft> live_draft_;
     bool has_drafts_ = true;  // or may have

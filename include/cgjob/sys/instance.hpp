@@ -25,6 +25,9 @@ std::string user_runtime_directory();
 // The programs find each other relative to their own file, so an installed tree can be moved.
 std::string daemon_program();
 std::string keeper_program();
+std::string shim_program();
+// For the keeper.
+std::string agent_program();
 
 inline constexpr const char* bus_socket_name = "bus";
 inline constexpr const char* keeper_socket_name = "keeper.socket";

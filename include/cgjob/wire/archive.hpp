@@ -7,6 +7,7 @@
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 #include "cgjob/core/error.hpp"
@@ -76,14 +77,16 @@ private:
 
 class Reader {
 public:
-    explicit Reader(std::string_view in) : in_(in) {}
+    // One byte can stand for a large record, so the lists of a peer that is not trusted need a bound.
+    explicit Reader(std::string_view in, std::size_t longest_list = SIZE_MAX)
+        : in_(in), longest_list_(longest_list) {}
 
     template <class T>
     void get(T& value) {
         if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
             value = static_cast<T>(number());
         } else {
-            Reader inner(block());
+            Reader inner(block(), longest_list_);
             std::apply([&](auto&... field) { ((inner.in_.empty() ? void() : inner.get(field)), ...); },
                        Fields<T>::of(value));
         }
@@ -100,17 +103,20 @@ public:
 
     template <class T>
     void get(std::optional<T>& value) {
-        if (Reader inner(block()); !inner.in_.empty()) inner.get(value.emplace());
+        if (Reader inner(block(), longest_list_); !inner.in_.empty()) inner.get(value.emplace());
     }
 
     template <class T>
     void get(std::vector<T>& items) {
-        for (Reader inner(block()); !inner.in_.empty();) inner.get(items.emplace_back());
+        for (Reader inner(block(), longest_list_); !inner.in_.empty();) {
+            if (items.size() == longest_list_) malformed();
+            inner.get(items.emplace_back());
+        }
     }
 
 private:
     [[noreturn]] static void malformed() {
-        fail(Errc::failed, "a message between daemon and keeper is malformed");
+        fail(Errc::failed, "a message between cgjob's programs is malformed");
     }
 
     std::uint64_t number() {
@@ -133,6 +139,38 @@ private:
     }
 
     std::string_view in_;
+    std::size_t longest_list_;
 };
+
+// A variant is the index of its alternative and then that. One from a later release decodes as none.
+
+template <class Message>
+std::string encode_variant(const Message& message) {
+    std::string bytes;
+    Writer writer(bytes);
+    writer.put(message.index());
+    std::visit([&](const auto& content) { writer.put(content); }, message);
+    return bytes;
+}
+
+template <class Message, std::size_t Index = 0>
+std::optional<Message> decode_alternative(std::size_t index, Reader& reader) {
+    if constexpr (Index == std::variant_size_v<Message>) {
+        return std::nullopt;
+    } else {
+        if (index != Index) return decode_alternative<Message, Index + 1>(index, reader);
+        std::variant_alternative_t<Index, Message> content{};
+        reader.get(content);
+        return Message(std::move(content));
+    }
+}
+
+template <class Message>
+std::optional<Message> decode_variant(std::string_view bytes) {
+    Reader reader(bytes);
+    std::size_t index = 0;
+    reader.get(index);
+    return decode_alternative<Message>(index, reader);
+}
 
 }  // namespace cgjob::wire

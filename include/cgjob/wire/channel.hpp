@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,14 +11,20 @@
 
 namespace cgjob::wire {
 
+// A message behind its size, for a program that does its own reading and writing.
+std::string framed(std::string_view message);
+// Takes the first message off the bytes. None while it is not whole.
+std::optional<std::string_view> take_framed(std::string_view& bytes);
+
 // Whole messages over a stream socket, each behind its size. It never blocks: a peer that does not read
 // costs only memory.
 class Channel {
 public:
     using Receiver = std::function<void(std::string_view message)>;
 
-    // Neither handler may destroy the channel; its owner looks at `is_open` when the loop turn ends.
-    Channel(sys::EventLoop& loop, sys::Fd socket, Receiver receiver);
+    // Neither handler may destroy the channel; its owner looks at `is_open` when the loop turn ends. A
+    // message above `largest` closes it.
+    Channel(sys::EventLoop& loop, sys::Fd socket, Receiver receiver, std::size_t largest = SIZE_MAX);
 
     // Nothing is written before `flush`, so that a turn's messages share one system call.
     void send(std::string_view message, sys::Fd attachment = {});
@@ -54,6 +61,7 @@ private:
     sys::Fd socket_;
     sys::IoWatch watch_;
     Receiver receiver_;
+    std::size_t largest_;
     std::deque<Chunk> outgoing_;
     std::string incoming_;
     std::deque<sys::Fd> attachments_;

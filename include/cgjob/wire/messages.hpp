@@ -50,9 +50,15 @@ struct Offer {
     std::uint32_t slots = 0;
 };
 
-using ToKeeper =
-    std::variant<Hello, Settings, Launch, HoldInput, order::Stop, order::Forget, order::DropInput,
-                 order::Close, order::Freeze, order::Signal, Adjustment, Stored, Offer, order::Recall>;
+// Comes with a socket, on which a new cgjob-agent is to serve the daemon.
+struct StartAgent {
+    std::string environment;  // packed
+    std::optional<Identity> identity;
+};
+
+using ToKeeper = std::variant<Hello, Settings, Launch, HoldInput, order::Stop, order::Forget,
+                              order::DropInput, order::Close, order::Freeze, order::Signal, Adjustment,
+                              Stored, Offer, order::Recall, StartAgent>;
 
 struct Welcome {
     std::uint32_t protocol = 0;

@@ -7,9 +7,13 @@
 
 namespace cgjob::test {
 
-Duration patience() {
+bool emulated() {
     const char* mode = std::getenv("TESTBED_MODE");
-    return mode != nullptr && std::string_view(mode) == "vm" ? 120s : 20s;
+    return mode != nullptr && std::string_view(mode) == "vm";
+}
+
+Duration patience() {
+    return emulated() ? 120s : 20s;
 }
 
 bool eventually(const std::function<bool()>& condition, Duration limit) {

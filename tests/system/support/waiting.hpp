@@ -9,6 +9,7 @@ namespace cgjob::test {
 using namespace std::chrono_literals;
 using Duration = std::chrono::milliseconds;
 
+bool emulated();
 // How long anything may take before it counts as stuck. Longer in the emulated machine.
 Duration patience();
 
