@@ -48,6 +48,7 @@ protected:
     static void await_tidy();
 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define CGJOB_CLUSTER_SUITE(Suite) using Suite = SuiteOf<ClusterTest, struct Suite##Tag>
 #define CGJOB_RUN_AS(Prefix, Suite, ...)                                    \
     INSTANTIATE_TEST_SUITE_P(Prefix, Suite, ::testing::Values(__VA_ARGS__), \
