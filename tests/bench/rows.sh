@@ -25,9 +25,12 @@ short_jobs() {
     fi
     row 'map /bin/echo {}' jobs/s 4 3000 'seq $count | cgjob map -- /bin/echo {}' fresh \
         'parallel -j2' 600 'seq $count | parallel --will-cite -j2 /bin/echo {}' :
-    row 'Submit calls on one connection' jobs/s 1.5 \
-        3000 "$tools/submit-calls $(bus_address) \$count /bin/true; cgjob wait --all" fresh \
-        'tsp -S 2' 900 "$tsp_jobs" fresh
+    local at_once
+    for at_once in 1 64; do
+        row "Submit calls, $at_once at a time" jobs/s 1.5 \
+            3000 "$tools/submit-calls $(bus_address) \$count $at_once /bin/true; cgjob wait --all" fresh \
+            'tsp -S 2' 900 "$tsp_jobs" fresh
+    done
     row 'map /bin/true on 32 slots' jobs/s '' 3000 'seq $count | cgjob map --queue wide -- /bin/true' fresh \
         'xargs -P32' 3000 'seq $count | xargs -P32 -n1 /bin/true' :
     row 'apply, a file of jobs' jobs/s '' 3000 'cgjob apply "$TMPDIR"/jobs.toml; cgjob wait --all' \
