@@ -25,8 +25,10 @@ void Runner::make_offers(Now now, Effects& effects) {
 
 void Runner::take_offered(AttemptId id, Effects& effects) {
     const Ticket* ticket = scheduler_.room().jobs().find(id.job);
-    if (ticket != nullptr && ticket->attempts + 1 == id.number && relay_.take(scheduler_, id.job))
-        assign(scheduler_.take(id.job), relay_.offered().keeper, effects);
+    if (ticket == nullptr || ticket->attempts + 1 != id.number || !relay_.take(scheduler_, id.job)) return;
+    const bool is_frozen = frozen_queues_.contains(ticket->queue);
+    assign(scheduler_.take(id.job), relay_.offered().keeper, effects);
+    if (is_frozen) order(order::Freeze{id, true}, effects);
 }
 
 // A keeper drops its offers when its daemon goes, and forgets nothing unasked. Another keeper cannot say.

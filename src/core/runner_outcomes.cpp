@@ -90,7 +90,11 @@ void Runner::count_for_batch(const Leaver& leaver, std::deque<Leaver>& leavers) 
     if (!batch || batch->halt_after == 0 || !is_own_failure(leaver.result)) return;
     const std::uint64_t failures = ++batch_failures_[batch->ids.first];
     if (failures < batch->halt_after) return;
-    for (auto& [job, ticket] : scheduler_.room().withdraw_all(std::array{batch->ids})) {
+    IdSet halted;
+    halted.insert(batch->ids);
+    // An offered job may have started.
+    for (const IdRange offered : relay_.offered().jobs.ranges(batch->ids)) halted.erase(offered);
+    for (auto& [job, ticket] : scheduler_.room().withdraw_all(halted.ranges())) {
         leavers.push_back({job, std::move(ticket), Result::cancelled,
                            fmt::format("its batch was halted, as {} of its jobs had failed", failures)});
     }

@@ -32,6 +32,7 @@ Daemon::Daemon(sys::Instance instance, int state_directory)
                    [this](JobId job) {
                        if (watches_.covers(job)) announcer_.output_grew(job);
                    },
+               .is_watched = [this](JobId job) { return watches_.covers(job); },
                .progressed = [this] { notifier_.feed_watchdog(); }}),
       sweeper_(loop_, engine_, config_, watches_),
       announcer_(loop_, engine_),
@@ -52,6 +53,8 @@ void Daemon::run() {
         loop_.run_turn();
         end_turn();
     }
+    // Or they would depend on the keeper alone until the next daemon is there.
+    engine_.guarded([this] { static_cast<void>(engine_.try_recall_offers()); });
     engine_.settle();
     if (!restarting_) say_farewell();
     if (sys::Bus* bus = connection_.bus()) bus->flush();

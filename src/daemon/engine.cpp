@@ -12,7 +12,7 @@
 namespace cgjob::daemon {
 namespace {
 
-// The keeper can tell of a start again, so a short job's shares the commit of its end.
+// What the keeper can tell again, and nobody waits for, may share a later commit.
 constexpr Duration lazy_commit_delay = 5ms;
 // Nothing tells when space is freed.
 constexpr Duration disk_poll = 500ms;
@@ -142,12 +142,16 @@ store::Receipt Engine::publish(store::Draft& draft) {
     return store_.publish(draft, sys::wall_now(), stepper());
 }
 
+bool Engine::can_wait(const Change& change) const {
+    if (const auto* finished = std::get_if<change::Finished>(&change))
+        return finished->count == 1 && !hooks_.is_watched(finished->last.job);
+    return std::holds_alternative<report::Started>(change) ||
+           std::holds_alternative<change::AttemptEnded>(change);
+}
+
 void Engine::take(Change& change, WallTime now) {
-    if (const auto* started = std::get_if<report::Started>(&change)) {
-        news_.push_back({started->id});
-    } else {
-        commit_due_ = true;
-    }
+    commit_due_ = commit_due_ || !can_wait(change);
+    if (const auto* started = std::get_if<report::Started>(&change)) news_.push_back({started->id});
     if (auto* ended = std::get_if<change::AttemptEnded>(&change)) {
         report::Ended& report = ended->report;
         // Of an attempt whose keeper was lost, nobody knows whether it had written any.
@@ -181,7 +185,10 @@ void Engine::end_turn() {
         step(event::KeeperGone{});
     }
     guarded([this] { schedule(); });
-    if (commit_due_ || !orders_.empty() || !completions_.empty()) {
+    const bool has_orders = std::any_of(orders_.begin(), orders_.end(), [&](const Order& order) {
+        return !std::holds_alternative<order::Forget>(order) || !store_.database().in_transaction();
+    });
+    if (commit_due_ || has_orders || !completions_.empty()) {
         settle();
     } else if (store_.database().in_transaction()) {
         commit_timer_.start(lazy_commit_delay);

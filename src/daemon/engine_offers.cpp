@@ -16,13 +16,17 @@ void Engine::rest_while_relaying() {
     if (runner_.is_only_relaying()) keeper_.ignore_for(relay_nap);
 }
 
-void Engine::recall_offers() {
+Expected<> Engine::try_recall_offers() {
     step(event::Recall{});
-    if (!runner_.has_offers()) return;
-    if (const auto failure = settle()) throw Failure(*failure);
+    if (!runner_.has_offers()) return {};
+    if (const auto failure = settle()) return tl::unexpected(*failure);
     keeper_.listen_until([this] { return !runner_.has_offers(); }, recall_patience);
-    if (runner_.has_offers())
-        fail(Errc::unavailable, "the keeper has yet to say which jobs it started; try again");
+    if (!runner_.has_offers()) return {};
+    return refusal(Errc::unavailable, "the keeper has yet to say which jobs it started; try again");
+}
+
+void Engine::recall_offers() {
+    must(try_recall_offers());
 }
 
 }  // namespace cgjob::daemon

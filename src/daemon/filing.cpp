@@ -22,9 +22,12 @@ bool Filing::step(Call& call) {
 }
 
 std::optional<store::Receipt> Filing::advance(Call& call) {
+    // Between two steps, another call may have used the token.
+    if (stage_ == Stage::prepare || slices_.size() > 1) {
+        if (auto receipt = earlier_receipt(call, options_)) return receipt;
+    }
     switch (stage_) {
         case Stage::prepare: {
-            if (auto receipt = earlier_receipt(call, options_)) return receipt;
             Intake intake(call.engine, call.caller);
             submission_ = intake.new_submission(is_batch_, options_.token);
             submission_.groups.push_back(intake.prepare_new(options_.texts));
@@ -41,8 +44,11 @@ std::optional<store::Receipt> Filing::advance(Call& call) {
         case Stage::write:
             break;
     }
-    // A stop may have begun meanwhile, or the disk filled.
-    Intake(call.engine, call.caller).require_admission(group().options);
+    // A stop may have begun meanwhile, or others have taken the room.
+    Intake intake(call.engine, call.caller);
+    intake.require_admission(group().options);
+    intake.require_room(jobs_);
+    if (options_.watch) call.watches.require_room(call.request.sender(), call.caller.uid);
     if (next_slice_ == slices_.size()) return call.engine.publish(*draft_);
     call.engine.store().extend(*draft_, slices_[next_slice_++]);
     return std::nullopt;

@@ -174,6 +174,7 @@ std::optional<store::Receipt> Intake::match_key(store::JobGroup& group,
     if (group.options.key.empty()) return std::nullopt;
     group.spec.command_digest = commands.text();
     const auto keyed = store::find_keyed(database_, uid_, group.options.key);
+    if (keyed) require_whole(keyed->receipt.first);
     if (keyed && keyed->command_digest != group.spec.command_digest) {
         fail(Errc::key_conflict,
              "the key \"{:.80}\" belongs to job {}, which has a different command; use another key, or clean "
@@ -181,6 +182,13 @@ std::optional<store::Receipt> Intake::match_key(store::JobGroup& group,
              group.options.key, keyed->receipt.first);
     }
     return keyed ? std::optional(keyed->receipt) : std::nullopt;
+}
+
+// A draft may yet be discarded, so it is no ground for an answer.
+void Intake::require_whole(JobId id) {
+    if (!store::is_drafted(database_, id)) return;
+    if (engine_.fault()) throw Failure(*engine_.fault());
+    fail(Errc::unavailable, "a batch with the same key or singleton name is being stored; try again");
 }
 
 void Intake::check_given(const OptionTexts& given) const {
@@ -196,6 +204,7 @@ void Intake::check_given(const OptionTexts& given) const {
 void Intake::check_singleton(const JobOptions& options) {
     if (options.singleton.empty()) return;
     if (const auto job = store::find_singleton(database_, uid_, options.singleton)) {
+        require_whole(*job);
         fail(Errc::singleton_busy,
              "job {} of the singleton \"{:.80}\" is not finished, so nothing was stored", *job,
              options.singleton);

@@ -63,6 +63,7 @@ void pause_queue(Call& call) {
     const std::string name = read_known_queue(call);
     const bool freeze = call.request.read<bool>();
     if (freeze) call.engine.require_keeper();
+    call.engine.recall_offers();
     change_queue(call, name, [&](OptionTexts& stored) {
         stored["paused"] = {"true"};
         if (!freeze) return;

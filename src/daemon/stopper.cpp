@@ -41,7 +41,7 @@ void Stopper::signalled() {
 void Stopper::close(StopMode mode, const StopDeadline& deadline) {
     if (engine_.lifecycle().stopped()) return;
     const bool begins = engine_.lifecycle().closing() == nullptr;
-    engine_.step(event::Closing{mode, deadline});
+    engine_.guarded([&] { engine_.step(event::Closing{mode, deadline}); });
     // The keeper has the deadline before anyone is told, so that the stop completes even if the daemon dies.
     engine_.settle();
     if (begins) {

@@ -108,7 +108,8 @@ void mend(Database& database, JobId highest_seen, WallTime now) {
     database.write("DELETE FROM outputs WHERE id NOT IN (SELECT output FROM attempts WHERE output NOTNULL)");
     constexpr std::string_view raise =
         "INSERT INTO counters VALUES(?1, ?2 + 1) ON CONFLICT DO UPDATE SET value = max(value, ?2 + 1)";
-    for (const char* highest : {"SELECT max(id) FROM jobs", "SELECT max(job + count - 1) FROM events"}) {
+    for (const char* highest : {"SELECT max(id) FROM jobs", "SELECT max(job + count - 1) FROM events",
+                                "SELECT max(last) FROM drafts"}) {
         highest_seen = std::max(highest_seen, database.value<JobId>(highest).value_or(JobId{}));
     }
     database.write(raise, "next_job", highest_seen);

@@ -82,6 +82,20 @@ TEST(Relay, StartsTheSameJobsAtTheSameMomentsAsTheScheduler) {
     EXPECT_GT(taken, 10 * histories);
 }
 
+TEST(Relay, FreezesAJobThatWasTakenJustBeforeItsQueueWasFrozen) {
+    workload::Bench bench({{"default", {.slots = 1}}}, {});
+    bench.hurried = true;
+    bench.submit({}, 100);
+    for (bench.end_turn(); bench.offers_taken == 0; bench.end_turn())
+        bench.exit(bench.runner().active().begin()->first, 0);
+    const JobId running = bench.runner().active().begin()->first;
+
+    bench.step(event::QueuesSet{{{"default", {.slots = 1, .paused = true, .freeze = true}}}});
+    bench.exit(running, 0);
+
+    EXPECT_EQ(bench.record(running + 1).state, JobState::paused);
+}
+
 TEST(Relay, OffersNothingOnceJobsHaveStoppedEndingQuickly) {
     workload::Bench bench({{"default", {.slots = 1}}}, {});
     bench.hurried = true;

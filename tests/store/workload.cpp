@@ -45,6 +45,7 @@ void Bench::step(Event event) {
         if (const auto* ordered = std::get_if<order::Start>(&order)) start(ordered->id);
         if (const auto* offer = std::get_if<order::Offer>(&order))
             offers_[runner_.scheduler().room().jobs().find(offer->id.job)->queue].push_back(*offer);
+        if (const auto* freeze = std::get_if<order::Freeze>(&order)) to_freeze_.push_back(freeze->id);
         if (std::holds_alternative<order::Recall>(order)) {
             offers_.clear();
             step(report::Recalled{});
@@ -55,6 +56,7 @@ void Bench::step(Event event) {
 void Bench::start(AttemptId id) {
     started_.push_back(id.job);
     step(report::Started{id, now});
+    if (std::erase(to_freeze_, id) > 0) step(report::Frozen{id, true});
 }
 
 void Bench::take_offers() {

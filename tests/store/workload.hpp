@@ -48,6 +48,7 @@ private:
     Runner runner_{lifecycle_};
     MonoTime mono_now_;
     std::vector<JobId> started_;
+    std::vector<AttemptId> to_freeze_;                        // once they have started
     std::map<std::string, std::deque<order::Offer>> offers_;  // by queue
 };
 

@@ -71,6 +71,19 @@ TEST_P(LargeBatch, IsRefusedWholeByAStop) {
     EXPECT_EQ(queued(bus), singles);
 }
 
+TEST_P(LargeBatch, GivesNoAnswerAboutItsKeyOrItsSingletonUntilItIsWhole) {
+    start();
+    Bus bus = connect();
+    Process map = map_in_background({"--key", "k", "--singleton", "s"});
+    await_writing(bus);
+
+    EXPECT_EQ(bus.submit({"true"}, {{"key", "k"}}).error, "Unavailable");
+    EXPECT_EQ(bus.submit({"true"}, {{"singleton", "s"}}).error, "Unavailable");
+
+    ASSERT_TRUE(exited(map.wait(), 0));
+    EXPECT_EQ(bus.submit({"true"}, {{"key", "k"}}).error, "KeyConflict");
+}
+
 TEST_P(LargeBatch, WaitsItsTurnBehindAnother) {
     start();
     Process one = map_in_background({"--key", "k"});

@@ -14,7 +14,7 @@ protected:
     // Each job notes its id as it starts.
     void begin(const std::string& more_script = {}) {
         allow_rapid_restarts();
-        start(slots);
+        start(slots, "[queues.other]");
         must({"map", "--detach", "--", "sh", "-c", "echo $CGJOB_ID >>starts; " + more_script},
              numbered_lines(count));
         await_more_starts();
@@ -112,6 +112,18 @@ TEST_P(ShortJobs, AreAllHeldOrCancelledOnceThatIsAnswered) {
     const std::size_t at_the_end = starts();
     EXPECT_TRUE(has(finished(submit("true")), {{"result", "success"}}));
     EXPECT_EQ(starts(), at_the_end);
+}
+
+TEST_P(ShortJobs, StandStillOnceAFreezeIsAnswered) {
+    begin();
+    for (int round = 0; round < 5; ++round) {
+        must({"queue", "pause", "--freeze", "default"});
+        const Json standing = all_jobs({"--state", "running,paused,finished"}).back();
+        must({"run", "--queue", "other", "--rm", "--", "true"});
+        EXPECT_EQ(all_jobs({"--state", "running,paused,finished"}).back().at("id"), standing.at("id"));
+        must({"queue", "resume", "default"});
+        await_more_starts();
+    }
 }
 
 TEST_P(ShortJobs, GiveWayAtOnceToAHigherPriority) {

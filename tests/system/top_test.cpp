@@ -147,7 +147,7 @@ TEST_P(Top, ShowsTheEndOfALongOutput) {
     finished(submit("yes | head -c 200M; seq 3"));
     const Tmux top(command({}), kTop);
     EXPECT_TRUE(top.shows(HasSubstr("\ny\n1\n2\n3\n")));
-    EXPECT_LT(peak_memory_kib(await_pid("top.pid")), 100'000);
+    EXPECT_LT(peak_memory_kib(await_pid("top.pid")), sanitized() ? 180'000 : 100'000);
 }
 
 TEST_P(Top, SleepsWhileNothingRunsAndEndsWithItsTerminal) {

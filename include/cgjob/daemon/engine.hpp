@@ -24,6 +24,7 @@ public:
     struct Hooks {
         std::function<void()> start_keeper;
         std::function<void(JobId)> output_grew;
+        std::function<bool(JobId)> is_watched;
         std::function<void()> progressed;  // within a long turn
     };
     // Gets null once all that came before is committed, or else the reason why it never will be.
@@ -69,6 +70,7 @@ public:
     store::Receipt publish(store::Draft& draft);
     // Before a queued job is changed: afterwards none can start until the turn ends.
     void recall_offers();
+    Expected<> try_recall_offers();
     void apply_config();
     void check_disk();
     std::uint64_t bytes_left_for(std::uint32_t uid);
@@ -87,6 +89,7 @@ private:
     void load();
     void receive(wire::FromKeeper message);
     void greet(report::Greeting greeting);
+    [[nodiscard]] bool can_wait(const Change& change) const;
     void take(Change& change, WallTime now);
     void output_grew(JobId job);
     void measure_output(JobId job);

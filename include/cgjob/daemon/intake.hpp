@@ -45,6 +45,7 @@ public:
 
 private:
     [[nodiscard]] const QueueSettings& queue_in(const OptionTexts& texts) const;
+    void require_whole(JobId id);
     void leave_out_others(const JobReferences& references, IdSet& ids);
     std::vector<std::string> resolve_references(const JobReferences& references, JobId own);
     [[nodiscard]] std::optional<WallTime> start_time(const JobOptions& options,
