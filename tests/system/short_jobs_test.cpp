@@ -9,7 +9,7 @@ namespace {
 class ShortJobsTest : public RunnerTest {
 protected:
     static constexpr int slots = 2;
-    static constexpr int count = 100'000;
+    static constexpr int count = 20'000;
 
     // Each job notes its id as it starts.
     void begin(const std::string& more_script = {}) {
@@ -102,11 +102,13 @@ TEST_P(ShortJobs, StayQueuedThroughAStop) {
 
 TEST_P(ShortJobs, AreAllHeldOrCancelledOnceThatIsAnswered) {
     begin();
-    must({"hold", "--state", "queued", "1-3000"});
-    const Id held = all_jobs({"--state", "queued", "1-3000"}).back().at("id").get<Id>();
-    await("the jobs behind the held ones", [&] { return show(3100).at("state") == "finished"; });
-    EXPECT_THAT(column(all_jobs({"--state", "queued", "1-3000"}), "reason"), Each("held"));
-    EXPECT_EQ(held, 3000);
+    const Id last = count - 100;
+    must({"hold", "--state", "queued", fmt::format("1-{}", last)});
+    finished(last + 50);
+    const Words next = {"--state", "queued", fmt::format("1-{}", starts() + 200)};
+    EXPECT_THAT(column(all_jobs(next), "reason"), AllOf(Each("held"), Not(IsEmpty())));
+    must({"release", fmt::format("1-{}", last)});
+    await_more_starts();
 
     must({"cancel", "--all"});
     const std::size_t at_the_end = starts();

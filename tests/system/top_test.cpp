@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "support/sanitized.hpp"
 #include "system/support/tmux.hpp"
 #include "system/support/users.hpp"
 
