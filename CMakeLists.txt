@@ -23,7 +23,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wn
                     -ffunction-sections -fdata-sections $<$<BOOL:${CGJOB_WERROR}>:-Werror>)
 
 if(CGJOB_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  # The vptr check opens a pipe, so it would fail wherever a test has used up the fds.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
   # Linked statically, the two share their log, and a test may preload a library of its own.
   add_link_options(-fsanitize=address,undefined -static-libasan -static-libubsan)
 endif()

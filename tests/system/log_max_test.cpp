@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "support/sanitized.hpp"
 #include "system/support/fixture.hpp"
 
 namespace cgjob::test {
@@ -64,7 +65,7 @@ TEST_P(LogMax, BoundsTheDiskAndTheMemoryWhileTheJobRuns) {
     EXPECT_TRUE(eventually([&] { return must({"log", str(id)}).ends_with("last\n"); }));
     EXPECT_TRUE(must({"log", str(id)}).starts_with("first\n"));
     EXPECT_LT(bytes_under(state_folder() / "output"), 3 << 20);
-    EXPECT_LT(peak_memory_kib(keeper_pid()), 32 << 10);
+    EXPECT_LT(peak_memory_kib(keeper_pid()), (sanitized() ? 96 : 32) << 10);
 }
 
 TEST_P(LogMax, AFollowerThatFallsBehindRepeatsNothingAndIsToldWhatItMissed) {

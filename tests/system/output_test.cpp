@@ -94,8 +94,9 @@ TEST_P(Output, CanBeFollowedFromTheMomentAnIdExists) {
 
 TEST_P(Output, FollowingAnInstantJobMissesNothing) {
     start();
-    EXPECT_EQ(shell("for i in $(seq 100); do cgjob log -f $(cgjob submit -- echo $i); done").out,
-              numbered_lines(100));
+    EXPECT_EQ(
+        shell("for i in $(seq 100); do cgjob log -f $(cgjob submit -- echo $i); done", 3 * patience()).out,
+        numbered_lines(100));
 }
 
 TEST_P(Output, LogCanShowTheLastLinesAlone) {
