@@ -86,11 +86,10 @@ bool queue_has_jobs(Database& database, const std::string& queue) {
 }
 
 JobId last_job(Database& database, std::optional<std::uint32_t> uid) {
-    const auto ranges = candidate_ranges(database, {}, {});
-    for (auto range = ranges.rbegin(); range != ranges.rend(); ++range) {
+    for (auto ranges = candidate_ranges(database, {}, {}); !ranges.empty(); ranges.pop_back()) {
         const auto last = database.value<JobId>(
             "SELECT id FROM jobs WHERE id BETWEEN ? AND ? AND uid = coalesce(?, uid) ORDER BY id DESC",
-            range->first, range->last, uid);
+            ranges.back().first, ranges.back().last, uid);
         if (last) return *last;
     }
     return {};

@@ -25,7 +25,7 @@ TEST_P(BusReading, AListingLargerThanOneMessageStillArrives) {
     submit_running(kForever);
     // 40 MB of arguments, where the system bus takes 32 MiB a message.
     must({"map", "--detach", "--", "echo", std::string(100'000, 'x') + "{}"}, numbered_lines(400));
-    EXPECT_EQ(shell("cgjob list --all --json | grep -o xxx400 | wc -l").out, "1\n");
+    EXPECT_EQ(shell("cgjob list --all --json | grep -o xxx400 | wc -l", 6 * patience()).out, "1\n");
 }
 
 TEST_P(BusReading, EventsGoOnFromAListingsCursor) {

@@ -60,7 +60,9 @@ TEST_P(TimerExample, StartsTheRunnerAndItsJob) {
     EXPECT_EQ(unit_property("Result", "backup.service"), "success");
     EXPECT_TRUE(has(show(1), {{"name", "backup"}, {"result", "success"}}));
     EXPECT_EQ(output_of({{"tar", "-xzOf", "/home/alice/backup.tar.gz", "Documents/letter"}}), "dear\n");
-    systemctl({"disable", "--now", "backup.timer"});
+    // Disabling reloads the manager, which would have a timer that is still active fire again.
+    EXPECT_TRUE(exited(systemctl({"stop", "backup.timer", "backup.service"}), 0));
+    systemctl({"disable", "backup.timer"});
 }
 
 }  // namespace
