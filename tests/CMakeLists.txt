@@ -29,10 +29,10 @@ add_library(cgjob-store-faults MODULE faults/store_faults.cpp)
 target_link_libraries(cgjob-store-faults PRIVATE ${CMAKE_DL_LIBS})
 
 # For tests/benchmark.
-add_executable(bare-loop bench/bare_loop.cpp)
+add_executable(bare-loop bench/bare_loop/main.cpp)
 target_link_libraries(bare-loop PRIVATE cgjob_keeper)
 target_compile_options(bare-loop PRIVATE -O2)
-add_executable(submit-calls bench/submit_calls.cpp)
+add_executable(submit-calls bench/submit_calls/main.cpp)
 target_link_libraries(submit-calls PRIVATE PkgConfig::test_systemd)
 
 # These know the product only as it is installed, and run only in the testbed: see tests/run.
