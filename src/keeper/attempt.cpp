@@ -61,7 +61,7 @@ void Attempt::spawn(const JobCgroup::Parent& parent) {
             .name_in(launch_.environment);
     const auto [output, error_output] = output_.open_pipes();
     const Now now = sys::now();
-    main_.emplace(launch_, Child::Files{cgroup_->cgroup().fd(), *input, output, error_output},
+    main_.emplace(launch_, Child::Files{cgroup_->cgroup().fd(), *input, output.get(), error_output.get()},
                   host_.job_rlimits);
     owner_.spawned(main_->pid(), launch_.id);
     started_ = {launch_.id, now.wall, main_->pid(), cgroup_->cgroup().path()};

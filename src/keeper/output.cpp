@@ -27,21 +27,27 @@ Output::Output(Host& host, const Launch& launch, std::function<void(bool)> on_he
       file_(host.output_directory.get(), to_string(id_), limit_),
       write_timer_(host.loop, [this] { write(); }) {}
 
-std::array<int, 2> Output::open_pipes() {
-    for (Tap& tap : taps_) {
+std::array<sys::Fd, 2> Output::open_pipes() {
+    std::array<sys::Fd, 2> ends;
+    for (std::size_t index = 0; index < taps_.size(); ++index) {
+        Tap& tap = taps_[index];
         auto [read_end, write_end] = sys::make_pipe();
         fcntl(read_end.get(), F_SETFL, O_NONBLOCK);
         tap.watch.reset();
         tap.pipe = std::move(read_end);
-        tap.write_end = std::move(write_end);
         tap.watch.emplace(host_.loop, tap.pipe.get(), EPOLLIN, [this, &tap] { on_readable(tap); });
+        ends[index] = std::move(write_end);
     }
-    return {taps_[0].write_end.get(), taps_[1].write_end.get()};
+    return ends;
 }
 
 std::size_t Output::read(Tap& tap) {
     static std::array<char, frame_header_size + buffer_size> frame;
     const ssize_t count = ::read(tap.pipe.get(), &frame[frame_header_size], buffer_size);
+    if (count == 0) {
+        tap.watch.reset();
+        tap.pipe = {};
+    }
     if (count <= 0) return 0;
     const auto size = static_cast<std::size_t>(count);
     if (size >= default_pipe_size && !std::exchange(tap.enlarged, true) &&
@@ -77,14 +83,12 @@ void Output::throttle() {
 void Output::close(std::function<void(Kept)> done) {
     for (Tap& tap : taps_) {
         // A stranger that was handed the pipe could write for ever; the job's own bytes fit the pipe.
-        const bool has_more = tap.pipe && read(tap) > 0;
-        for (long room = has_more ? fcntl(tap.pipe.get(), F_GETPIPE_SZ) : 0; room > 0;) {
+        for (long room = tap.pipe ? fcntl(tap.pipe.get(), F_GETPIPE_SZ) : 0; room > 0;) {
             const std::size_t size = read(tap);
             room = size == 0 ? 0 : room - static_cast<long>(size);
         }
         tap.watch.reset();
         tap.pipe = {};
-        tap.write_end = {};
     }
     on_closed_ = std::move(done);
     write();

@@ -25,7 +25,7 @@ public:
     Output(Host& host, const Launch& launch, std::function<void(bool)> on_held);
 
     // The ends that the job writes its stdout and stderr to.
-    std::array<int, 2> open_pipes();
+    std::array<sys::Fd, 2> open_pipes();
 
     // Once no process is left. `done` gets the output when it is as safe as a result needs it to be.
     void close(std::function<void(Kept)> done);
@@ -36,7 +36,6 @@ private:
     struct Tap {
         Stream stream;
         sys::Fd pipe;
-        sys::Fd write_end;  // kept, as the end of the pipe would be two more wake-ups a job
         std::optional<sys::IoWatch> watch;
         bool enlarged = false;
     };
