@@ -107,6 +107,15 @@ bool Child::shares_memory() const {
     return !shared_failure_ && !sys::has_called_exec(pid_);
 }
 
+void Child::record_exit(const siginfo_t& status, WallTime at, Ending& ending) const {
+    ending.exited_at = at;
+    (status.si_code == CLD_EXITED ? ending.exit_code : ending.signal) = status.si_status;
+    if (const auto failed = failure()) {
+        ending.spawn_failure = failed->detail;
+        ending.exit_code = failed->exit_code;
+    }
+}
+
 std::optional<SpawnFailure> Child::failure() const {
     const auto [step, error] = *plan_.failure;
     const std::string_view program = program_of(launch_);

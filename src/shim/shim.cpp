@@ -146,12 +146,7 @@ void Shim::reap() {
         if (status.si_pid == 0) return;
         if (!main_ || status.si_pid != main_->pid()) continue;
         const Now now = sys::now();
-        ending_.exited_at = now.wall;
-        (status.si_code == CLD_EXITED ? ending_.exit_code : ending_.signal) = status.si_status;
-        if (const auto failure = main_->failure()) {
-            ending_.spawn_failure = failure->detail;
-            ending_.exit_code = failure->exit_code;
-        }
+        main_->record_exit(status, now.wall, ending_);
         main_.reset();
         supervision_->main_exited(now.mono);
     }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <csignal>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "cgjob/core/ending.hpp"
 #include "cgjob/core/launch.hpp"
 #include "cgjob/keeper/child_plan.hpp"
 
@@ -37,6 +39,8 @@ public:
     [[nodiscard]] bool shares_memory() const;
     // Once it is reaped: why it never became the program, if it did not.
     [[nodiscard]] std::optional<SpawnFailure> failure() const;
+    // Once it is reaped: writes down when and how it ended.
+    void record_exit(const siginfo_t& status, WallTime at, Ending& ending) const;
 
 private:
     long spawn();
