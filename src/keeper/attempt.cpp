@@ -59,13 +59,20 @@ void Attempt::spawn(const JobCgroup::Parent& parent) {
             .emplace(host_, launch_.id, cgroup_->cgroup().path(),
                      launch_.identity ? launch_.identity->uid : geteuid())
             .name_in(launch_.environment);
+    JobRlimits rlimits = host_.job_rlimits;
+    if (launch_.identity) {
+        const rlim_t mark =
+            tether_.emplace(host_.tethers, launch_.id.job, launch_.identity->uid, cgroup_->cgroup()).mark();
+        rlimits.locks = {mark, mark};
+    }
     const auto [output, error_output] = output_.open_pipes();
     const Now now = sys::now();
     main_.emplace(launch_, Child::Files{cgroup_->cgroup().fd(), *input, output.get(), error_output.get()},
-                  host_.job_rlimits);
+                  rlimits);
     owner_.spawned(main_->pid(), launch_.id);
     started_ = {launch_.id, now.wall, main_->pid(), cgroup_->cgroup().path()};
     ending_.started_at = now.wall;
+    spawned_at_ = now.mono;
     host_.tell(*started_);
     supervision_ = Supervision(launch_.policy, now.mono);
     supervision_.limit(runner_stop_);
@@ -73,6 +80,7 @@ void Attempt::spawn(const JobCgroup::Parent& parent) {
 }
 
 void Attempt::discard_cgroup() {
+    tether_.reset();
     if (cgroup_) static_cast<void>(cgroup_->remove());
     cgroup_.reset();
 }
@@ -94,7 +102,8 @@ void Attempt::adopt(std::unique_ptr<JobCgroup> cgroup) {
 void Attempt::stop(StopCause cause, bool without_grace) {
     // A job that has ended by itself keeps its own result.
     owner_.reap();
-    if (over_ || (started_ && finish_if_empty())) return;
+    if (started_) advance();
+    if (over_) return;
     supervision_.request_stop(cause, without_grace);
     advance();
 }
@@ -123,6 +132,7 @@ void Attempt::advance() {
     if (over_) return;
     const bool has_processes = started_ || adopted_;
     try {
+        if (tether_) tether_->tighten();
         if (has_processes && finish_if_empty()) return;
         const auto action = supervision_.advance(sys::mono_now());
         if (!has_processes) {
@@ -178,7 +188,7 @@ bool Attempt::finish_if_empty() {
             emptied_watch_.emplace(host_.loop, cgroup_->events().fd(), EPOLLPRI, [this] { advance(); });
         return false;
     }
-    ending_.usage = wire::read_usage(cgroup_->cgroup(), host_.survey.gauges);
+    ending_.usage = wire::read_usage(cgroup_->cgroup(), host_.survey.gauges, sys::mono_now() - spawned_at_);
     ending_.out_of_memory =
         host_.survey.counts_oom_kills && cgroup_->cgroup().read_number("memory.events", "oom_kill") > 0;
     if (!cgroup_->remove()) {
@@ -193,6 +203,7 @@ void Attempt::finish() {
     over_ = true;
     timer_.set(std::nullopt);
     emptied_watch_.reset();
+    tether_.reset();
     limiter_.reset();
     freezer_.reset();
     cgroup_.reset();

@@ -57,6 +57,7 @@ std::shared_ptr<ChildFailure> map_shared_failure() {
 // NOLINTNEXTLINE(*-member-init): the stack is the child's to fill
 Child::Child(const Launch& launch, Files files, const JobRlimits& rlimits)
     : launch_(launch),
+      rlimits_(rlimits),
       programs_(places_of_program(launch)),
       program_list_(pointers_into(programs_)),
       argv_(pointers_into(launch.argv, 1)),
@@ -69,7 +70,8 @@ Child::Child(const Launch& launch, Files files, const JobRlimits& rlimits)
             .input_path = launch.stdin_path.empty() ? nullptr : launch.stdin_path.c_str(),
             .umask = launch.umask,
             .fd_limit = rlimits.files,
-            .process_limit = rlimits.processes ? &*rlimits.processes : nullptr,
+            .process_limit = rlimits_.processes ? &*rlimits_.processes : nullptr,
+            .lock_limit = rlimits_.locks ? &*rlimits_.locks : nullptr,
             .sets_nice = launch.limits.nice.has_value(),
             .nice = launch.limits.nice.value_or(0),
             .programs = program_list_.data(),

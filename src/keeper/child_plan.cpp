@@ -95,6 +95,7 @@ CHILD_CODE void drop_privileges(const ChildPlan& plan) {
     raw_call(SYS_close_range, 3, ~0U);
     raw_call(SYS_umask, plan.umask);
     if (plan.sets_nice) require(plan, Step::set_up, raw_call(SYS_setpriority, PRIO_PROCESS, 0, plan.nice));
+    if (plan.lock_limit != nullptr) raw_call(SYS_prlimit64, 0, RLIMIT_LOCKS, plan.lock_limit);
     if (plan.changes_user) drop_privileges(plan);
 
     // From here it may wait, so the stop signal must reach it. A core dump, though, would be the keeper's.

@@ -38,6 +38,7 @@ Keeper::Keeper(sys::EventLoop& loop, const Setting& setting)
       jobs_(setting.jobs),
       survey_(survey_cgroups(*jobs_, setting.instance)),
       tasks_(loop, jobs_),
+      tethers_(loop),
       manager_(loop, setting.instance),
       child_watch_(loop, SIGCHLD, [this] { reap(); }),
       term_watch_(loop, SIGTERM, [this] { terminate(); }),
@@ -47,6 +48,7 @@ Keeper::Keeper(sys::EventLoop& loop, const Setting& setting)
       host_{.loop = loop,
             .disk = disk_,
             .tasks = tasks_,
+            .tethers = tethers_,
             .survey = survey_,
             .output_directory =
                 sys::open_private_directory(setting.state_directory + "/" + sys::output_directory_name),

@@ -32,9 +32,9 @@ std::array<sys::Fd, 2> Output::open_pipes() {
     for (std::size_t index = 0; index < taps_.size(); ++index) {
         Tap& tap = taps_[index];
         auto [read_end, write_end] = sys::make_pipe();
-        fcntl(read_end.get(), F_SETFL, O_NONBLOCK);
         tap.watch.reset();
-        tap.pipe = std::move(read_end);
+        // As a writer too it is never hung up on, which would wake the keeper just before every exit.
+        tap.pipe = sys::open(AT_FDCWD, fmt::format("/proc/self/fd/{}", read_end.get()), O_RDWR | O_NONBLOCK);
         tap.watch.emplace(host_.loop, tap.pipe.get(), EPOLLIN, [this, &tap] { on_readable(tap); });
         ends[index] = std::move(write_end);
     }
@@ -44,10 +44,6 @@ std::array<sys::Fd, 2> Output::open_pipes() {
 std::size_t Output::read(Tap& tap) {
     static std::array<char, frame_header_size + buffer_size> frame;
     const ssize_t count = ::read(tap.pipe.get(), &frame[frame_header_size], buffer_size);
-    if (count == 0) {
-        tap.watch.reset();
-        tap.pipe = {};
-    }
     if (count <= 0) return 0;
     const auto size = static_cast<std::size_t>(count);
     if (size >= default_pipe_size && !std::exchange(tap.enlarged, true) &&

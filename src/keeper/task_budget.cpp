@@ -1,6 +1,5 @@
 #include "cgjob/keeper/task_budget.hpp"
 
-#include <charconv>
 #include <numeric>
 
 #include "cgjob/sys/files.hpp"
@@ -10,18 +9,6 @@ namespace cgjob::keeper {
 namespace {
 
 constexpr Duration division_period = 2s;
-
-// The number at the start of the file, or after the mark. None where /proc is partly hidden.
-std::optional<std::uint64_t> kernel_number(const std::string& file, std::string_view mark = "") {
-    const sys::Fd source = sys::try_open(AT_FDCWD, file, O_RDONLY);
-    const std::string text = source ? sys::read_all(source.get()) : "";
-    const auto at = text.find(mark);
-    std::uint64_t number = 0;
-    if (at == std::string::npos ||
-        std::from_chars(text.data() + at + mark.size(), text.data() + text.size(), number).ec != std::errc())
-        return std::nullopt;
-    return number;
-}
 
 }  // namespace
 
@@ -48,9 +35,9 @@ std::optional<std::uint32_t> TaskBudget::most_for_one_job() {
 
 std::vector<TaskBound> TaskBudget::bounds() const {
     std::vector<TaskBound> all;
-    const std::uint64_t on_machine = kernel_number("/proc/loadavg", "/").value_or(0);
+    const std::uint64_t on_machine = sys::read_number("/proc/loadavg", "/").value_or(0);
     for (const char* file : {"/proc/sys/kernel/pid_max", "/proc/sys/kernel/threads-max"}) {
-        if (const auto most = kernel_number(file)) all.push_back({*most, on_machine});
+        if (const auto most = sys::read_number(file)) all.push_back({*most, on_machine});
     }
     for (auto above = parents_.front()->parent(); above; above = above->parent()) {
         if (const auto most = above->read_number("pids.max"))

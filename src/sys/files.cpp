@@ -5,6 +5,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <charconv>
 #include <cstdio>
 #include <memory>
 
@@ -33,6 +34,22 @@ std::optional<std::string> read_file(int directory, const std::string& path, std
     const Fd file = try_open(directory, path, O_RDONLY);
     if (!file && errno == ENOENT) return std::nullopt;
     return read_all(check(file.get(), "open {}", path), enough);
+}
+
+std::optional<std::uint64_t> read_number(const std::string& path, std::string_view label) {
+    std::string text;
+    try {
+        text = read_file(AT_FDCWD, path).value_or("");
+    } catch (const SystemFailure& failure) {
+        if (failure.number() != ESRCH && failure.number() != EACCES && failure.number() != EPERM) throw;
+    }
+    const auto at = text.find(label);
+    if (at == std::string::npos) return std::nullopt;
+    const auto start = std::min(text.find_first_not_of(" \t", at + label.size()), text.size());
+    std::uint64_t number = 0;
+    if (std::from_chars(text.data() + start, text.data() + text.size(), number).ec != std::errc())
+        return std::nullopt;
+    return number;
 }
 
 void replace_file(int directory, const std::string& name, std::string_view content) {

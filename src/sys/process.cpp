@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <charconv>
 #include <csignal>
 #include <sstream>
 
@@ -35,6 +36,22 @@ bool Process::wait_for_exit(std::optional<Duration> patience) const {
     pollfd exit{fd_.get(), POLLIN, 0};
     const int timeout = patience ? static_cast<int>(*patience / 1ms) : -1;
     return check(TEMP_FAILURE_RETRY(poll(&exit, 1, timeout)), "wait for a process") > 0;
+}
+
+std::vector<pid_t> all_processes() {
+    std::vector<pid_t> pids;
+    for (const auto& name :
+         list_directory(sys::open(AT_FDCWD, "/proc", O_DIRECTORY).get(), Entries::directories)) {
+        pid_t pid = 0;
+        if (std::from_chars(name.data(), name.data() + name.size(), pid).ec == std::errc())
+            pids.push_back(pid);
+    }
+    return pids;
+}
+
+// Unlike `stat`, this file does not wait for an exec that is under way.
+pid_t parent_of(pid_t pid) {
+    return static_cast<pid_t>(read_number(fmt::format("/proc/{}/status", pid), "\nPPid:").value_or(0));
 }
 
 bool has_called_exec(pid_t pid) try {

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "cgjob/sys/clock.hpp"
+
 namespace cgjob::wire {
 namespace {
 
@@ -31,7 +33,7 @@ Gauges Gauges::of(const sys::Cgroup& cgroup) {
             usage.cpu_stall_usec.has_value()};
 }
 
-Usage read_usage(const sys::Cgroup& cgroup, Gauges gauges) {
+Usage read_usage(const sys::Cgroup& cgroup, Gauges gauges, Duration age) {
     Usage usage{.cpu_usec = cgroup.read_number("cpu.stat", "usage_usec")};
     if (gauges.memory_peak) usage.memory_peak = cgroup.read_number("memory.peak");
     if (gauges.tasks_peak) usage.tasks_peak = cgroup.read_number("pids.peak");
@@ -39,7 +41,10 @@ Usage read_usage(const sys::Cgroup& cgroup, Gauges gauges) {
         usage.io_read_bytes = sum_of_fields(*devices, " rbytes=");
         usage.io_write_bytes = sum_of_fields(*devices, " wbytes=");
     }
-    if (gauges.pressure) {
+    if (gauges.pressure && age < sys::kernel_tick()) {
+        // The kernel weighs stalls by whole ticks, so it would say the same, at the cost of three files.
+        usage.cpu_stall_usec = usage.memory_stall_usec = usage.io_stall_usec = 0;
+    } else if (gauges.pressure) {
         usage.cpu_stall_usec = stall_time(cgroup, "cpu.pressure");
         usage.memory_stall_usec = stall_time(cgroup, "memory.pressure");
         usage.io_stall_usec = stall_time(cgroup, "io.pressure");

@@ -72,6 +72,7 @@ private:
     Output output_;
     std::unique_ptr<JobCgroup> cgroup_;
     std::optional<sys::IoWatch> emptied_watch_;
+    std::optional<Tethers::Tether> tether_;
     std::optional<Limiter> limiter_;
     std::optional<Freezer> freezer_;
     std::optional<Notices> notices_;
@@ -79,6 +80,7 @@ private:
     std::vector<order::Signal> signals_due_;
     std::optional<Child> main_;  // until it is reaped
     std::optional<report::Started> started_;
+    MonoTime spawned_at_;
     Ending ending_;
     bool adopted_ = false;
     bool over_ = false;

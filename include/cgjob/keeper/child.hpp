@@ -28,8 +28,7 @@ public:
         int error_output;
     };
 
-    // Returns as soon as the process exists; throws SystemFailure if it cannot. The references must outlive
-    // this.
+    // Returns as soon as the process exists; throws SystemFailure if it cannot. The launch must outlive this.
     Child(const Launch& launch, Files files, const JobRlimits& rlimits);
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
@@ -46,6 +45,7 @@ private:
     long spawn();
 
     const Launch& launch_;
+    JobRlimits rlimits_;
     std::string programs_;
     std::vector<const char*> program_list_;
     std::vector<const char*> argv_;

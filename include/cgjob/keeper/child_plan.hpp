@@ -20,6 +20,7 @@ struct ChildFailure {
 struct JobRlimits {
     rlimit files{};
     std::optional<rlimit> processes;
+    std::optional<rlimit> locks;
 };
 
 // All that a new process does before exec, prepared so that it need not allocate.
@@ -34,6 +35,7 @@ struct ChildPlan {
     mode_t umask = 0;
     rlimit fd_limit{};
     const rlimit* process_limit = nullptr;
+    const rlimit* lock_limit = nullptr;
     bool sets_nice = false;
     int nice = 0;
     bool changes_user = false;

@@ -8,6 +8,7 @@
 #include "cgjob/keeper/disk_workers.hpp"
 #include "cgjob/keeper/survey.hpp"
 #include "cgjob/keeper/task_budget.hpp"
+#include "cgjob/keeper/tethers.hpp"
 #include "cgjob/wire/messages.hpp"
 
 namespace cgjob::keeper {
@@ -23,6 +24,7 @@ struct Host {
     sys::EventLoop& loop;
     DiskWorkers& disk;
     TaskBudget& tasks;
+    Tethers& tethers;
     const Survey& survey;
     sys::Fd output_directory;
     JobRlimits job_rlimits;

@@ -66,6 +66,7 @@ private:
     JobCgroup::Parent jobs_;
     Survey survey_;
     TaskBudget tasks_;
+    Tethers tethers_;
     ManagerLink manager_;
     sys::SignalWatch child_watch_;
     sys::SignalWatch term_watch_;

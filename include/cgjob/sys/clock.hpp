@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ctime>
+
 #include "cgjob/core/time.hpp"
 
 namespace cgjob::sys {
@@ -14,6 +16,12 @@ inline WallTime wall_now() {
 
 inline Now now() {
     return {mono_now(), wall_now()};
+}
+
+inline Duration kernel_tick() {
+    timespec tick{};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return Duration(tick.tv_nsec / 1000);
 }
 
 }  // namespace cgjob::sys

@@ -13,6 +13,9 @@ namespace cgjob::sys {
 // None if there is no such file.
 std::optional<std::string> read_file(int directory, const std::string& path, std::size_t enough = SIZE_MAX);
 
+// The number at the start of a file of /proc, or after the label. None if either is missing or hidden.
+std::optional<std::uint64_t> read_number(const std::string& path, std::string_view label = "");
+
 // Durable, and all or nothing.
 void replace_file(int directory, const std::string& name, std::string_view content);
 

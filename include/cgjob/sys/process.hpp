@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cgjob/core/time.hpp"
 #include "cgjob/sys/fd.hpp"
@@ -29,6 +30,10 @@ private:
 
     Fd fd_;
 };
+
+std::vector<pid_t> all_processes();
+// 0 for a process that is gone, or has no parent here.
+pid_t parent_of(pid_t pid);
 
 // Since it was forked. False if that cannot be told.
 bool has_called_exec(pid_t pid);

@@ -16,6 +16,7 @@ struct Gauges {
 };
 
 // Of every process that has been in the cgroup or below it. The keeper reads it at the end, the daemon live.
-Usage read_usage(const sys::Cgroup& cgroup, Gauges gauges = {});
+// `age` is at least how long it has had processes.
+Usage read_usage(const sys::Cgroup& cgroup, Gauges gauges = {}, Duration age = Duration::max());
 
 }  // namespace cgjob::wire
