@@ -33,10 +33,15 @@ add_library(glib INTERFACE)
 target_include_directories(glib SYSTEM INTERFACE ${glib_INCLUDE_DIRS})
 target_link_libraries(glib INTERFACE ${glib_library})
 
+# Unlike GNU ld, it drops a library that only unused code needs, such as libm.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld CGJOB_LINK_WITH_LLD)
+
 function(add_program name layer)
   add_executable(${name} ${layer}/main.cpp)
   target_link_libraries(${name} PRIVATE cgjob_${layer})
-  target_link_options(${name} PRIVATE LINKER:--gc-sections,--as-needed -static-libstdc++ -static-libgcc)
+  target_link_options(${name} PRIVATE LINKER:--gc-sections,--as-needed -static-libstdc++ -static-libgcc
+                      $<$<BOOL:${CGJOB_LINK_WITH_LLD}>:-fuse-ld=lld>)
 endfunction()
 
 add_layer(core PUBLIC fmt::fmt-header-only tl::expected)

@@ -23,8 +23,8 @@ void Client::connect() {
 }
 
 void Client::disconnect() {
-    matches_.clear();
     bus_.reset();
+    matches_.clear();
     news_.lost_track = true;
 }
 

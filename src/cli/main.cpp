@@ -1,4 +1,5 @@
 #include <csignal>
+#include <cstdlib>
 #include <exception>
 
 #include "cgjob/cli/command_line.hpp"
@@ -12,7 +13,8 @@ int main(int argc, char** argv) {
         sys::occupy_standard_fds();
         // A closed pipe must first cancel the jobs that were writing to it.
         std::signal(SIGPIPE, SIG_IGN);
-        return cli::run_command_line({argv + std::min(argc, 1), argv + argc});
+        // Nothing is buffered, and the libraries' own clean-up would only take time.
+        std::_Exit(cli::run_command_line({argv + std::min(argc, 1), argv + argc}));
     } catch (const cli::ClosedPipe&) {
         sys::reset_signals();
         std::raise(SIGPIPE);

@@ -1,16 +1,15 @@
 #include "cgjob/cli/submission.hpp"
 
 #include <sys/stat.h>
-#include <systemd/sd-id128.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 #include <memory>
 
 #include "cgjob/cli/selection.hpp"
 #include "cgjob/core/job_options.hpp"
 #include "cgjob/sys/clock.hpp"
+#include "cgjob/sys/text.hpp"
 
 namespace cgjob::cli {
 namespace {
@@ -48,13 +47,6 @@ std::vector<std::string> current_environment() {
     return variables;
 }
 
-std::string random_token() {
-    sd_id128_t id{};
-    sys::check_sd(sd_id128_randomize(&id), "make a random token");
-    std::array<char, SD_ID128_STRING_MAX> text{};
-    return sd_id128_to_string(id, text.data());
-}
-
 }  // namespace
 
 const TableFlags job_flags{"Job options", rows_of<job_options>, add_job_option};
@@ -73,7 +65,7 @@ OptionTexts anchored(OptionTexts options) {
     return options;
 }
 
-Submission::Submission(OptionTexts options) : options_(std::move(options)), token_(random_token()) {
+Submission::Submission(OptionTexts options) : options_(std::move(options)), token_(sys::random_token()) {
     options_.insert({"umask", {current_umask()}});
     if (!must(resolve_options(job_options(), options_)).clean_env)
         options_["environment"] = current_environment();

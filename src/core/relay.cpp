@@ -8,13 +8,37 @@ namespace {
 constexpr std::uint32_t least_streak = 8;
 constexpr std::uint32_t least_depth = 2;
 constexpr std::uint32_t most_depth = 128;
+// Ends are heard of in bunches, so a shorter time says nothing about their pace.
+constexpr Duration least_measured = 2ms;
 
 }  // namespace
 
 void Relay::job_ended(const std::string& queue, MonoTime now) {
     Pace& pace = paces_[queue];
+    if (pace.streak == 0) pace.measured_at = now;
+    ++pace.ends;
     pace.streak = std::min(pace.streak + 1, least_streak);
     pace.last_end = now;
+}
+
+// Enough to last for `patience`, or for two turns where a slow disk makes those longer.
+void Relay::choose_depth(Pace& pace, MonoTime now) {
+    if (pace.ends > 0 && now - pace.measured_at >= least_measured) {
+        const Duration measured = now - std::exchange(pace.measured_at, now);
+        pace.gap = std::max<Duration>(measured / std::exchange(pace.ends, 0), 1us);
+    }
+    if (pace.taken == 0 && pace.depth > 0) return;
+    const auto lasting = static_cast<std::uint32_t>(patience / pace.gap);
+    pace.depth = std::min(std::max({lasting, 2 * pace.taken + least_depth, pace.depth * 7 / 8}), most_depth);
+    pace.taken = 0;
+}
+
+Duration Relay::time_in_hand() const {
+    Duration least = patience;
+    for (const auto& [queue, pace] : paces_) {
+        if (!pace.offered.empty()) least = std::min(least, pace.gap * std::ssize(pace.offered));
+    }
+    return least;
 }
 
 void Relay::advance(Scheduler& scheduler, KeeperId keeper, MonoTime now, Effects& effects) {
@@ -28,10 +52,7 @@ void Relay::advance(Scheduler& scheduler, KeeperId keeper, MonoTime now, Effects
         }
         ++entry;
         if (pace.streak < least_streak) continue;
-        // Enough for the time until the next turn, and for that turn's commit.
-        if (pace.taken > 0 || pace.depth == 0)
-            pace.depth = std::min(std::max(2 * pace.taken + least_depth, pace.depth * 7 / 8), most_depth);
-        pace.taken = 0;
+        choose_depth(pace, now);
         const auto next = scheduler.succession(queue, std::max<std::size_t>(pace.depth, pace.offered.size()));
         const bool stands =
             pace.offered.empty() ||

@@ -11,7 +11,7 @@ bool Runner::is_only_relaying() const {
 }
 
 void Runner::make_offers(Now now, Effects& effects) {
-    if (!keeper_) return;
+    if (!keeper_ || relay_.is_at_rest()) return;
     // The keeper does not know which queue an earlier keeper's attempt is in.
     const bool knows_all = std::all_of(active_.begin(), active_.end(), [&](const auto& attempt) {
         return attempt.second.keeper == keeper_ || attempt.second.ticket.on_cluster;

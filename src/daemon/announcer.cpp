@@ -7,21 +7,29 @@
 namespace cgjob::daemon {
 namespace {
 
-constexpr Duration signal_pace = 20ms;
+constexpr Duration signal_pace = 40ms;
 constexpr int signal_burst = 8;
 constexpr std::uint64_t most_events_a_signal = 256;
 
 }  // namespace
 
-Announcer::Announcer(sys::EventLoop& loop, Engine& engine)
-    : engine_(engine), announced_(engine.last_committed_event()), wake_timer_(loop, [] {}) {}
+Announcer::Announcer(sys::EventLoop& loop, Engine& engine, Watches& watches)
+    : engine_(engine),
+      watches_(watches),
+      announced_(engine.last_committed_event()),
+      wake_timer_(loop, [] {}) {}
+
+void Announcer::output_grew(JobId job) {
+    if (watches_.covers(job)) grown_.insert(job);
+}
 
 void Announcer::end_turn(sys::Bus& bus) {
     if (announced_ == engine_.last_committed_event() && grown_.empty()) return;
     const MonoTime now = sys::mono_now();
     const MonoTime allowed_at = paid_until_ - signal_burst * signal_pace;
-    // With nothing running no more news is coming, and someone may be waiting for just this.
-    if (now < allowed_at && !engine_.runner().active().empty()) return wake_timer_.start(allowed_at - now);
+    // With nothing running no more news is coming.
+    const bool awaited = watches_.take_awaited() || (!watches_.empty() && engine_.runner().active().empty());
+    if (!awaited && now < allowed_at) return wake_timer_.start(allowed_at - now);
     paid_until_ = std::clamp(paid_until_, now, now + signal_burst * signal_pace) + signal_pace;
     announce_now(bus);
 }

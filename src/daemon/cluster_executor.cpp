@@ -1,14 +1,12 @@
 #include "cgjob/daemon/cluster_executor.hpp"
 
-#include <systemd/sd-id128.h>
-
 #include <algorithm>
-#include <array>
 
 #include "cgjob/core/overloaded.hpp"
 #include "cgjob/daemon/accounts.hpp"
 #include "cgjob/sys/clock.hpp"
 #include "cgjob/sys/instance.hpp"
+#include "cgjob/sys/text.hpp"
 
 namespace cgjob::daemon {
 namespace {
@@ -17,10 +15,7 @@ namespace {
 constexpr Duration shim_patience = 15s;
 
 std::string new_array_token() {
-    sd_id128_t id{};
-    sys::check_sd(sd_id128_randomize(&id), "make a random token");
-    std::array<char, SD_ID128_STRING_MAX> text{};
-    return fmt::format("cgjob-{}", sd_id128_to_string(id, text.data()));
+    return "cgjob-" + sys::random_token();
 }
 
 ArrayShape shape_for(const ClusterSettings& queue, const JobOptions& job, std::uint32_t uid) {

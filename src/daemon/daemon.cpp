@@ -28,14 +28,12 @@ Daemon::Daemon(sys::Instance instance, int state_directory)
       keeper_starter_(instance, state_directory, connection_),
       engine_(loop_, instance, state_directory, config_,
               {.start_keeper = [this] { keeper_starter_.start(engine_.lifecycle().closing() != nullptr); },
-               .output_grew =
-                   [this](JobId job) {
-                       if (watches_.covers(job)) announcer_.output_grew(job);
-                   },
+               .output_grew = [this](JobId job) { announcer_.output_grew(job); },
+               .job_finished = [this](JobId job) { watches_.job_finished(job); },
                .is_watched = [this](JobId job) { return watches_.covers(job); },
                .progressed = [this] { notifier_.feed_watchdog(); }}),
       sweeper_(loop_, engine_, config_, watches_),
-      announcer_(loop_, engine_),
+      announcer_(loop_, engine_, watches_),
       stopper_(loop_, instance, engine_, config_, connection_, notifier_),
       term_watch_(loop_, SIGTERM, [this] { stopper_.signalled(); }),
       int_watch_(loop_, SIGINT, [this] { stopper_.signalled(); }),

@@ -163,8 +163,9 @@ void Engine::take(Change& change, WallTime now) {
         news_.push_back({report.id, ended->verdict.result});
         ++attempts_ended_;
     }
-    if (const auto* finished = std::get_if<change::Finished>(&change); finished != nullptr && finished->rm) {
-        for (std::uint64_t index = 0; index < finished->count; ++index)
+    if (const auto* finished = std::get_if<change::Finished>(&change)) {
+        hooks_.job_finished(finished->last.job + (finished->count - 1));
+        for (std::uint64_t index = 0; finished->rm && index < finished->count; ++index)
             expendable_.push_back(finished->last.job + index);
     }
     queues_changed_ = queues_changed_ || std::holds_alternative<change::QueuePaused>(change);

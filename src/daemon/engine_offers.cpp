@@ -4,8 +4,6 @@
 namespace cgjob::daemon {
 namespace {
 
-// While the keeper has offers to go on with, its news gathers for this long and shares one commit.
-constexpr Duration relay_nap = 5ms;
 constexpr Duration recall_patience = 2s;
 
 }  // namespace
@@ -13,7 +11,8 @@ constexpr Duration recall_patience = 2s;
 void Engine::rest_while_relaying() {
     if (!runner_.has_offers()) return;
     offer_timer_.start(Relay::patience);
-    if (runner_.is_only_relaying()) keeper_.ignore_for(relay_nap);
+    // While the keeper has offers to go on with, its news gathers and shares one commit.
+    if (runner_.is_only_relaying()) keeper_.ignore_for(runner_.time_in_hand() / 2);
 }
 
 Expected<> Engine::try_recall_offers() {

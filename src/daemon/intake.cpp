@@ -164,6 +164,7 @@ std::optional<WallTime> Intake::start_time(const JobOptions& options, const Opti
 }
 
 std::optional<store::Receipt> Intake::match_key(store::JobGroup& group, std::span<const std::string> argv) {
+    if (group.options.key.empty()) return std::nullopt;
     store::CommandDigest command;
     command.add(argv);
     return match_key(group, command);

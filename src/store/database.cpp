@@ -50,6 +50,8 @@ bool Rows::is_null(int column) const {
 
 Database::Database(std::string path, bool create)
     : path_(std::move(path)), connection_(nullptr, sqlite3_close) {
+    // Counting its memory takes SQLite a lock for each allocation. It ignores this once it is in use.
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     sqlite3* connection = nullptr;
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
     const int status = sqlite3_open_v2(path_.c_str(), &connection, flags, nullptr);

@@ -3,13 +3,15 @@
 namespace cgjob::store {
 
 void Meter::add(std::uint32_t uid, std::uint64_t bytes) {
-    if (bytes > 0)
-        database_->write("INSERT INTO accounts VALUES(?1, ?2) ON CONFLICT DO UPDATE SET bytes = bytes + ?2",
-                         uid, bytes);
+    if (bytes == 0) return;
+    totals_.reset();
+    database_->write("INSERT INTO accounts VALUES(?1, ?2) ON CONFLICT DO UPDATE SET bytes = bytes + ?2", uid,
+                     bytes);
 }
 
 void Meter::add_to_job(JobId job, std::uint64_t bytes) {
-    if (!enabled_) return;
+    // Whoever has a job that counts has an account.
+    if (!enabled_ || (totals_ && totals_->empty())) return;
     const auto uid = database_->value<std::uint32_t>("SELECT uid FROM jobs WHERE id = ?", job).value_or(0);
     if (countable(uid, bytes) == 0) return;
     database_->write("UPDATE jobs SET counted = counted + ? WHERE id = ?", bytes, job);
@@ -17,17 +19,19 @@ void Meter::add_to_job(JobId job, std::uint64_t bytes) {
 }
 
 void Meter::subtract(std::uint32_t uid, std::uint64_t bytes) {
-    if (bytes > 0)
-        database_->write("UPDATE accounts SET bytes = max(0, bytes - ?) WHERE uid = ?", bytes, uid);
+    if (bytes == 0) return;
+    totals_.reset();
+    database_->write("UPDATE accounts SET bytes = max(0, bytes - ?) WHERE uid = ?", bytes, uid);
 }
 
-std::map<std::uint32_t, std::uint64_t> Meter::totals() {
-    std::map<std::uint32_t, std::uint64_t> all;
+Meter::Totals Meter::totals() {
+    if (totals_) return *totals_;
+    Totals all;
     for (auto rows = database_->query("SELECT uid, bytes FROM accounts"); rows.next();) {
         const auto uid = rows.get<std::uint32_t>();
         all[uid] = rows.get<std::uint64_t>();
     }
-    return all;
+    return totals_.emplace(std::move(all));
 }
 
 }  // namespace cgjob::store

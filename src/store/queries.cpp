@@ -124,10 +124,10 @@ StoredOutput read_output(Database& database, AttemptId id) {
     return output;
 }
 
-bool stands_alone(Database& database, JobId id) {
-    return database
-        .value<bool>("SELECT batch ISNULL FROM jobs JOIN specs ON specs.id = spec WHERE jobs.id = ?", id)
-        .value_or(false);
+std::optional<IdRange> batch_around(Database& database, JobId id) {
+    const auto batch = database.value<std::uint64_t>(
+        "SELECT batch FROM jobs JOIN specs ON specs.id = spec WHERE jobs.id = ?", id);
+    return batch ? batch_ids(database, *batch) : std::nullopt;
 }
 
 }  // namespace cgjob::store

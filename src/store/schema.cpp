@@ -18,9 +18,8 @@ namespace {
 //   environments  shared by every spec that has the same
 //   specs         the options that jobs were submitted with, shared by a batch
 //   jobs          `keeper` is the incarnation that its latest attempt was assigned to, or 0 for Slurm;
-//   `gated`
-//                 is whether it has yet to pass its dependencies; `output_bytes` is never NULL while it
-//                 waits for a retry
+//                 `gated` is whether it has yet to pass its dependencies; `output_bytes` is never NULL while
+//                 it waits for a retry
 //   attempts      `output` is its row of `outputs`, if it printed little
 //   events        a row with a count above 1 stands for as many events, of jobs with consecutive ids
 //   requests      what a submission's token was answered

@@ -50,7 +50,7 @@ void Specs::report_unreadable(std::string_view reason) const {
                                                        database_->path(), reason)});
 }
 
-Specs::Resolved Specs::resolve_bare(SpecId id) {
+Specs::Resolved Specs::read(SpecId id) {
     auto row = database_->query(
         "SELECT options, uid, batch, stdin_passed, is_on_idle, command_digest FROM specs WHERE id = ?", id);
     if (!row.next()) report_unreadable("they are missing");
@@ -61,9 +61,14 @@ Specs::Resolved Specs::resolve_bare(SpecId id) {
     return {std::move(spec), std::move(*options)};
 }
 
+std::shared_ptr<const Specs::Resolved> Specs::resolve_bare(SpecId id) {
+    const auto kept = resolved_.find(id);
+    return kept != resolved_.end() ? kept->second : std::make_shared<const Resolved>(read(id));
+}
+
 std::shared_ptr<const Specs::Resolved> Specs::resolve(SpecId id) {
     if (const auto kept = resolved_.find(id); kept != resolved_.end()) return kept->second;
-    Resolved resolved = resolve_bare(id);
+    Resolved resolved = read(id);
     const auto variables = database_->value<std::string>(
         "SELECT variables FROM specs JOIN environments ON environments.id = environment WHERE specs.id = ?",
         id);

@@ -38,6 +38,7 @@ void Store::set_counter(std::string_view name, std::uint64_t value) {
 
 void Store::rollback() {
     database_.rollback();
+    meter_.rolled_back();
     events_ = EventLog(database_, meter_);
     specs_ = Specs(database_, meter_);
     has_drafts_ = true;

@@ -82,7 +82,7 @@ std::uint64_t Store::retry(const IdSet& ids, WallTime now, const Tell& tell) {
     for (const auto& [id, spec] : dependants) {
         const auto [verdict, is_new] = has_new_hope.try_emplace(spec, false);
         if (is_new) {
-            const auto causes = specs_.resolve_bare(spec).options.after_ok.ids;
+            const auto causes = specs_.resolve_bare(spec)->options.after_ok.ids;
             verdict->second =
                 std::any_of(causes.begin(), causes.end(),
                             [&](IdRange range) {

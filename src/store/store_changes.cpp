@@ -104,21 +104,29 @@ void Store::write(const change::AttemptEnded& ended, WallTime now) {
     // How many were left is not known of an attempt that nobody saw end.
     std::optional<std::uint32_t> leftovers;
     if (ending.exited_at) leftovers = ending.leftovers;
-    database_.write("INSERT OR IGNORE INTO attempts(job, number) VALUES(?, ?)", report.id.job,
-                    report.id.number);
+    const auto record_ending = [&] {
+        const std::int64_t changes_before = database_.changes();
+        database_.write(
+            "UPDATE attempts SET started_at = coalesce(started_at, ?), signalled_at = coalesce(signalled_at, "
+            "?),"
+            " exited_at = ?, finished_at = ?, result = ?, detail = nullif(?, x''), exit_code = ?, signal = ?,"
+            " escalated = ?, leftovers = ?, cpu_usec = ?, memory_peak = ?, tasks_peak = ?, io_read_bytes = ?,"
+            " io_write_bytes = ?, cpu_stall_usec = ?, memory_stall_usec = ?, io_stall_usec = ?, output = ?,"
+            " output_in_file = ? WHERE job = ? AND number = ?",
+            ending.started_at, ending.signalled_at, ending.exited_at, ending.emptied_at, verdict.result,
+            verdict.detail, ending.exit_code, ending.signal, ending.escalated, leftovers, usage.cpu_usec,
+            usage.memory_peak, usage.tasks_peak, usage.io_read_bytes, usage.io_write_bytes,
+            usage.cpu_stall_usec, usage.memory_stall_usec, usage.io_stall_usec, output, report.output_in_file,
+            report.id.job, report.id.number);
+        return database_.changes() != changes_before;
+    };
+    // It has no row if its start was never told.
+    if (!record_ending()) {
+        database_.write("INSERT INTO attempts(job, number) VALUES(?, ?)", report.id.job, report.id.number);
+        record_ending();
+    }
     if (report.notice.ready || !report.notice.status.empty())
         write(report::Notice{report.id, report.notice.ready, report.notice.status}, now);
-    database_.write(
-        "UPDATE attempts SET started_at = coalesce(started_at, ?), signalled_at = coalesce(signalled_at, ?),"
-        " exited_at = ?, finished_at = ?, result = ?, detail = nullif(?, x''), exit_code = ?, signal = ?,"
-        " escalated = ?, leftovers = ?, cpu_usec = ?, memory_peak = ?, tasks_peak = ?, io_read_bytes = ?,"
-        " io_write_bytes = ?, cpu_stall_usec = ?, memory_stall_usec = ?, io_stall_usec = ?, output = ?,"
-        " output_in_file = ? WHERE job = ? AND number = ?",
-        ending.started_at, ending.signalled_at, ending.exited_at, ending.emptied_at, verdict.result,
-        verdict.detail, ending.exit_code, ending.signal, ending.escalated, leftovers, usage.cpu_usec,
-        usage.memory_peak, usage.tasks_peak, usage.io_read_bytes, usage.io_write_bytes, usage.cpu_stall_usec,
-        usage.memory_stall_usec, usage.io_stall_usec, output, report.output_in_file, report.id.job,
-        report.id.number);
     meter_.add_to_job(report.id.job, Meter::row_bytes + verdict.detail.size() + output_size);
     if (output_size > 0) {
         database_.write("UPDATE jobs SET output_bytes = coalesce(output_bytes, 0) + ? WHERE id = ?",
@@ -137,14 +145,13 @@ void Store::write(const change::Requeued& requeued, WallTime now) {
 
 void Store::write(const change::Finished& finished, WallTime) {
     const IdRange ids{finished.last.job, finished.last.job + (finished.count - 1)};
-    // A statement that may write several rows keeps a journal of its own, which would double the cost of one.
-    constexpr std::string_view update =
-        "UPDATE jobs SET phase = ?, keeper = NULL, result = ?, finished_at = ?, detail = nullif(?, x'') "
-        "WHERE id";
-    static const std::string one = fmt::format("{} = ?5 AND id = ?6", update);
-    static const std::string many = fmt::format("{} BETWEEN ?5 AND ?6", update);
-    database_.write(finished.count == 1 ? one : many, Phase::finished, finished.result, finished.at,
-                    finished.detail, ids.first, ids.last);
+    // With OR FAIL, SQLite keeps no journal of the statement. Any failure ends the transaction anyway.
+    database_.write(
+        "UPDATE OR FAIL jobs SET phase = ?, keeper = NULL, result = ?, finished_at = ?, detail = ?"
+        " WHERE id BETWEEN ? AND ?",
+        Phase::finished, finished.result, finished.at,
+        finished.detail.empty() ? std::nullopt : std::optional<std::string_view>(finished.detail), ids.first,
+        ids.last);
     finished_counts_.at(static_cast<std::size_t>(finished.result)) += finished.count;
     if (finished.last.number > 0) {
         finished_output_bytes_ +=

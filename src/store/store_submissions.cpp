@@ -72,6 +72,7 @@ Receipt Store::add(Submission submission, WallTime now, const Tell& tell) {
         throw;
     } catch (...) {
         database_.execute("ROLLBACK TO submission; RELEASE submission");
+        meter_.rolled_back();
         specs_ = Specs(database_, meter_);
         throw;
     }

@@ -62,7 +62,8 @@ public:
 private:
     void load(SpecId id) {
         spec_ = id;
-        const auto [spec, options, environment] = store_.specs_.resolve_bare(id);
+        const auto resolved = store_.specs_.resolve_bare(id);
+        const auto& [spec, options, environment] = *resolved;
         ticket_ = {.queue = options.queue,
                    .stdin_passed = spec.stdin_passed,
                    .rm = options.rm,
@@ -94,7 +95,7 @@ Ticket Store::ticket_of(JobId id) {
 }
 
 event::Depends Store::dependencies_of(GateId gate) {
-    const JobOptions options = specs_.resolve_bare(SpecId{gate.value}).options;
+    const JobOptions options = specs_.resolve_bare(SpecId{gate.value})->options;
     event::Depends depends{.gate = gate};
     for (const IdRange ids : options.after_end.ids) depends.causes.all.insert(ids);
     for (const IdRange ids : options.after_ok.ids) {
@@ -141,7 +142,7 @@ IdSet Store::passed_causes() {
         ">= 0",
         Phase::finished, Phase::queued);
     while (rows.next()) {
-        const JobOptions options = specs_.resolve_bare(rows.get<SpecId>()).options;
+        const JobOptions options = specs_.resolve_bare(rows.get<SpecId>())->options;
         for (const auto* references : {&options.after_ok, &options.after_end}) {
             for (const IdRange ids : references->ids) causes.insert(ids);
         }

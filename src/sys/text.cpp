@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 #include <glib.h>
+#include <systemd/sd-id128.h>
 
 #include <algorithm>
+#include <array>
+
+#include "cgjob/sys/fd.hpp"
 
 namespace cgjob::sys {
 namespace {
@@ -74,6 +78,13 @@ std::string bus_text(std::string_view bytes) {
 
 std::string printable(std::string_view bytes) {
     return filtered(bytes, is_harmless, escaped);
+}
+
+std::string random_token() {
+    sd_id128_t id{};
+    check_sd(sd_id128_randomize(&id), "make a random token");
+    std::array<char, SD_ID128_STRING_MAX> text{};
+    return sd_id128_to_string(id, text.data());
 }
 
 }  // namespace cgjob::sys

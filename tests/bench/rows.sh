@@ -3,6 +3,7 @@
 
 map='seq $count | cgjob map -- /bin/true'
 each() { echo "for ((i = 0; i < count; i++)); do $1; done"; }
+in_forties() { echo "for ((i = 0; i < count; i += 40)); do seq 40 | $1 /bin/true; done"; }
 # Like the others, each job gets a number: with an argument, /bin/true loads its locale and takes half as long again.
 tsp_jobs="$(each 'tsp /bin/true $i'); tsp -w"
 
@@ -25,11 +26,17 @@ short_jobs() {
     fi
     row 'map /bin/echo {}' jobs/s 4 3000 'seq $count | cgjob map -- /bin/echo {}' fresh \
         'parallel -j2' 600 'seq $count | parallel --will-cite -j2 /bin/echo {}' :
+    row 'map, 40 jobs at a time' jobs/s '' 2000 "$(in_forties 'cgjob map --')" fresh \
+        'xargs -P2' 2000 "$(in_forties 'xargs -P2 -n1')" :
+    [[ $instance != system ]] ||
+        row 'map by a member' jobs/s '' 3000 'seq $count | runuser -u alice -- cgjob map -- /bin/true' \
+            'fresh; cgjob clean --all --owner all' 'xargs -P2' 3000 'seq $count | xargs -P2 -n1 /bin/true' :
+    # A bare Submit gives its job no locale, so these of tsp's get none either.
     local at_once
     for at_once in 1 64; do
         row "Submit calls, $at_once at a time" jobs/s 1.5 \
             3000 "$tools/submit-calls $(bus_address) \$count $at_once /bin/true; cgjob wait --all" fresh \
-            'tsp -S 2' 900 "$tsp_jobs" fresh
+            'tsp -S 2' 900 "unset LANG LC_ALL; $tsp_jobs" fresh
     done
     row 'map /bin/true on 32 slots' jobs/s '' 3000 'seq $count | cgjob map --queue wide -- /bin/true' fresh \
         'xargs -P32' 3000 'seq $count | xargs -P32 -n1 /bin/true' :
@@ -52,6 +59,10 @@ single_commands() {
         row 'run --scope' calls/s '' 200 "$(each 'cgjob run --scope -- /bin/true')" fresh \
             'systemd-run --scope' 200 "$(each "systemd-run $manager --quiet --scope /bin/true")" :
     row submit calls/s 0.45 900 "$(each 'cgjob submit -- /bin/true')" fresh tsp 900 "$(each 'tsp /bin/true')" fresh
+    row submit calls/s '' 900 "$(each 'cgjob submit -- /bin/true')" fresh \
+        'a bare bus client' 900 "$(each "$tools/submit-calls $(bus_address) 1 1 /bin/true")" fresh
+    row 'run beside a long job' calls/s '' 200 "$(each 'cgjob run -- /bin/true')" 'cgjob submit --queue aside -- sleep infinity' \
+        'an empty runner' 200 "$(each 'cgjob run -- /bin/true')" drop_jobs
 }
 
 # Starts a tree of 1,000 sleeping processes behind the given words, and waits until it is whole.

@@ -17,6 +17,7 @@ public:
         bench_.step(event::UsersSet{.most_running = seed % 4 == 0 ? 4 : 50});
         for (int step = 0; step < 150; ++step) {
             act();
+            if (seed % 2 == 0) bench_.pass(1ms);
             const auto started = bench_.end_turn();
             starts.emplace_back(started.begin(), started.end());
         }
@@ -82,12 +83,46 @@ TEST(Relay, StartsTheSameJobsAtTheSameMomentsAsTheScheduler) {
     EXPECT_GT(taken, 10 * histories);
 }
 
-TEST(Relay, FreezesAJobThatWasTakenJustBeforeItsQueueWasFrozen) {
-    workload::Bench bench({{"default", {.slots = 1}}}, {});
-    bench.hurried = true;
-    bench.submit({}, 100);
-    for (bench.end_turn(); bench.offers_taken == 0; bench.end_turn())
-        bench.exit(bench.runner().active().begin()->first, 0);
+// One slot and a hundred jobs, of which the first has just been taken from among the offers.
+class Relaying : public ::testing::Test {
+protected:
+    Relaying() {
+        bench.hurried = true;
+        bench.submit({}, 100);
+        bench.end_turn();
+        while (bench.offers_taken == 0) end_jobs(1, 1ms);
+    }
+
+    void end_jobs(int count, Duration gap) {
+        for (int ended = 0; ended < count; ++ended) {
+            bench.pass(gap);
+            bench.exit(bench.runner().active().begin()->first, 0);
+            bench.end_turn();
+        }
+    }
+
+    std::optional<int> offered() {
+        return bench.store().database().value<int>("SELECT sum(last - first + 1) FROM offers");
+    }
+
+    workload::Bench bench{{{"default", {.slots = 1}}}, {}};
+};
+
+TEST_F(Relaying, OffersAsManyJobsAsEndInTwentyMilliseconds) {
+    end_jobs(10, 1ms);
+    EXPECT_EQ(offered(), 20);
+    EXPECT_EQ(bench.runner().time_in_hand(), 20ms);
+
+    end_jobs(30, 4ms);
+    EXPECT_EQ(offered(), 5);
+}
+
+TEST_F(Relaying, HasLessTimeInHandAsTheQueueRunsOut) {
+    while (bench.runner().scheduler().waiting() > 3) end_jobs(1, 1ms);
+    EXPECT_EQ(bench.runner().time_in_hand(), 3ms);
+}
+
+TEST_F(Relaying, FreezesAJobThatWasTakenJustBeforeItsQueueWasFrozen) {
     const JobId running = bench.runner().active().begin()->first;
 
     bench.step(event::QueuesSet{{{"default", {.slots = 1, .paused = true, .freeze = true}}}});
@@ -96,19 +131,14 @@ TEST(Relay, FreezesAJobThatWasTakenJustBeforeItsQueueWasFrozen) {
     EXPECT_EQ(bench.record(running + 1).state, JobState::paused);
 }
 
-TEST(Relay, OffersNothingOnceJobsHaveStoppedEndingQuickly) {
-    workload::Bench bench({{"default", {.slots = 1}}}, {});
-    bench.hurried = true;
-    bench.submit({}, 100);
-    for (bench.end_turn(); bench.offers_taken == 0; bench.end_turn())
-        bench.exit(bench.runner().active().begin()->first, 0);
+TEST_F(Relaying, OffersNothingOnceJobsHaveStoppedEndingQuickly) {
     ASSERT_TRUE(bench.runner().has_offers());
 
     bench.hurried = false;
     bench.end_turn();
 
     EXPECT_FALSE(bench.runner().has_offers());
-    EXPECT_EQ(bench.store().database().value<int>("SELECT count(*) FROM offers"), 0);
+    EXPECT_EQ(offered(), std::nullopt);
 }
 
 }  // namespace cgjob::relay_test

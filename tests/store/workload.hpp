@@ -29,6 +29,9 @@ public:
     store::Store& store() { return store_; }
     JobRecord record(JobId job);
 
+    // By the clock that deadlines use.
+    void pass(Duration time) { mono_now_ += time; }
+
     WallTime now{1'800'000'000s};
     std::uint32_t uid = 0;  // of the next submissions
     // Whether turns follow each other so quickly that the keeper is offered jobs.

@@ -88,8 +88,8 @@ private:
     bool may_repeat_ = true;
     std::string daemon_;  // the unique name of the last one that answered
     News news_;
+    std::vector<sys::Slot> matches_;  // they outlast the connection, which spares taking each back
     std::optional<sys::Bus> bus_;
-    std::vector<sys::Slot> matches_;
 };
 
 }  // namespace cgjob::cli

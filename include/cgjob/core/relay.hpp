@@ -19,6 +19,8 @@ public:
     static constexpr Duration patience = 20ms;
 
     void job_ended(const std::string& queue, MonoTime now);
+    // No queue has had a job end lately, and nothing is on offer.
+    [[nodiscard]] bool is_at_rest() const { return paces_.empty() && offered_.jobs.empty() && stored_; }
     // Makes offers, or recalls them all if any is no longer what the scheduler would choose.
     void advance(Scheduler& scheduler, KeeperId keeper, MonoTime now, Effects& effects);
     // Asks for every offer back. They stand until `clear`.
@@ -32,17 +34,23 @@ public:
 
     [[nodiscard]] const change::Offered& offered() const { return offered_; }
     [[nodiscard]] bool is_recalling() const { return recalling_; }
+    // How long the keeper will go on, at its present pace, before some queue has no offer left.
+    [[nodiscard]] Duration time_in_hand() const;
 
 private:
     struct Pace {
         MonoTime last_end;
         std::uint32_t streak = 0;
+        MonoTime measured_at;
+        std::uint32_t ends = 0;   // since then
+        Duration gap = patience;  // between two ends
         std::uint32_t taken = 0;  // since the last offer
         std::uint32_t depth = 0;
         std::uint32_t slots = 0;
         std::vector<JobId> offered;
     };
 
+    static void choose_depth(Pace& pace, MonoTime now);
     void offer(const Scheduler::Succession& next, Pace& pace, Scheduler& scheduler, Effects& effects);
     void store(Effects& effects);
 

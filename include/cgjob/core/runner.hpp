@@ -35,6 +35,7 @@ public:
     [[nodiscard]] bool has_offers() const { return !relay_.offered().jobs.empty(); }
     // Whether the end of any running job would only make room for an offered one.
     [[nodiscard]] bool is_only_relaying() const;
+    [[nodiscard]] Duration time_in_hand() const { return relay_.time_in_hand(); }
     // Whether a submission may be stored now.
     [[nodiscard]] Expected<> admit(std::string_view queue) const;
 

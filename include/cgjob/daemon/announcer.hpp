@@ -3,7 +3,7 @@
 #include <set>
 
 #include "cgjob/daemon/engine.hpp"
-#include "cgjob/sys/bus.hpp"
+#include "cgjob/daemon/watches.hpp"
 
 namespace cgjob::daemon {
 
@@ -11,14 +11,15 @@ namespace cgjob::daemon {
 // wakes the bus and every waiting client.
 class Announcer {
 public:
-    Announcer(sys::EventLoop& loop, Engine& engine);
+    Announcer(sys::EventLoop& loop, Engine& engine, Watches& watches);
 
-    void output_grew(JobId job) { grown_.insert(job); }
+    void output_grew(JobId job);
     void end_turn(sys::Bus& bus);
     void announce_now(sys::Bus& bus);
 
 private:
     Engine& engine_;
+    Watches& watches_;
     std::uint64_t announced_;
     std::set<JobId> grown_;
     // Runs ahead of the clock by the pace for each signal, and may do so by one burst.

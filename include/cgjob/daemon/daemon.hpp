@@ -33,8 +33,8 @@ private:
     config::ConfigSource config_;
     Connection connection_;
     KeeperStarter keeper_starter_;
+    Watches watches_{loop_};
     Engine engine_;
-    Watches watches_;
     Sweeper sweeper_;
     Announcer announcer_;
     Stopper stopper_;

@@ -24,6 +24,7 @@ public:
     struct Hooks {
         std::function<void()> start_keeper;
         std::function<void(JobId)> output_grew;
+        std::function<void(JobId)> job_finished;
         std::function<bool(JobId)> is_watched;
         std::function<void()> progressed;  // within a long turn
     };

@@ -19,7 +19,10 @@ public:
     void tell(store::Database& database, const AttemptNews& news);
 
 private:
+    bool is_in_batch(store::Database& database, JobId job);
+
     MonoTime paid_until_;
+    std::optional<IdRange> latest_batch_;
 };
 
 }  // namespace cgjob::daemon

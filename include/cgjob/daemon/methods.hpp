@@ -30,7 +30,7 @@ struct Call : Parts {
 
     // Throws unless the caller has this right to the job, if there is such a job.
     void require(Right right, JobId job) const;
-    void watch(std::span<const IdRange> ids) const { watches.add(bus, request.sender(), caller.uid, ids); }
+    void watch(std::span<const IdRange> ids) const { watches.add(bus, request, caller.uid, ids); }
 
     [[nodiscard]] store::Database& database() const { return engine.store().database(); }
 };

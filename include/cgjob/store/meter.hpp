@@ -11,6 +11,8 @@ namespace cgjob::store {
 // count, which is given back when it is erased.
 class Meter {
 public:
+    using Totals = std::map<std::uint32_t, std::uint64_t>;
+
     // For the parts of a row that are not text.
     static constexpr std::uint64_t row_bytes = 100;
 
@@ -27,11 +29,13 @@ public:
     void add_to_job(JobId job, std::uint64_t bytes);
     void subtract(std::uint32_t uid, std::uint64_t bytes);
 
-    std::map<std::uint32_t, std::uint64_t> totals();
+    Totals totals();
+    void rolled_back() { totals_.reset(); }
 
 private:
     Database* database_;
     bool enabled_ = false;
+    std::optional<Totals> totals_;  // as last read, until they change
 };
 
 }  // namespace cgjob::store

@@ -58,8 +58,8 @@ struct StoredOutput {
 // Attempt 0 is the latest. Throws Errc::no_such_job.
 StoredOutput read_output(Database& database, AttemptId id);
 
-// Whether the job exists, and is in no batch.
-bool stands_alone(Database& database, JobId id);
+// The ids of the job's batch, if it is in one.
+std::optional<IdRange> batch_around(Database& database, JobId id);
 
 [[noreturn]] void no_such_job(JobId id);
 

@@ -58,11 +58,12 @@ public:
     SpecId add(const Spec& spec, const JobOptions& options);
     std::shared_ptr<const Resolved> resolve(SpecId id);
     // Much quicker, where the environment is not needed.
-    Resolved resolve_bare(SpecId id);
+    std::shared_ptr<const Resolved> resolve_bare(SpecId id);
     // With its environment, unless a job still has it.
     void release(SpecId id);
 
 private:
+    Resolved read(SpecId id);
     std::int64_t add_environment(const SharedText& variables);
     [[noreturn]] void report_unreadable(std::string_view reason) const;
 

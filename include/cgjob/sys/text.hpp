@@ -15,4 +15,7 @@ std::string bus_text(std::string_view bytes);
 // One line that is safe on a terminal: control characters and stray bytes are written as escapes.
 std::string printable(std::string_view bytes);
 
+// 128 random bits, in hexadecimal.
+std::string random_token();
+
 }  // namespace cgjob::sys
