@@ -13,8 +13,12 @@ int main(int argc, char** argv) {
         sys::occupy_standard_fds();
         // A closed pipe must first cancel the jobs that were writing to it.
         std::signal(SIGPIPE, SIG_IGN);
+        const int status = cli::run_command_line({argv + std::min(argc, 1), argv + argc});
+#ifndef __SANITIZE_ADDRESS__
         // Nothing is buffered, and the libraries' own clean-up would only take time.
-        std::_Exit(cli::run_command_line({argv + std::min(argc, 1), argv + argc}));
+        std::_Exit(status);
+#endif
+        return status;
     } catch (const cli::ClosedPipe&) {
         sys::reset_signals();
         std::raise(SIGPIPE);

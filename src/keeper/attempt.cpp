@@ -80,6 +80,7 @@ void Attempt::spawn(const JobCgroup::Parent& parent) {
 }
 
 void Attempt::discard_cgroup() {
+    output_.close_pipes();
     tether_.reset();
     if (cgroup_) static_cast<void>(cgroup_->remove());
     cgroup_.reset();
@@ -132,7 +133,6 @@ void Attempt::advance() {
     if (over_) return;
     const bool has_processes = started_ || adopted_;
     try {
-        if (tether_) tether_->tighten();
         if (has_processes && finish_if_empty()) return;
         const auto action = supervision_.advance(sys::mono_now());
         if (!has_processes) {
@@ -180,9 +180,23 @@ void Attempt::kill() {
     cgroup_->cgroup().write("cgroup.kill", "1");
 }
 
+// Closing the pipes frees the fds that it takes to finish, where there are no others.
+bool Attempt::is_empty() {
+    if (cgroup_->events().populated()) return false;
+    try {
+        if (tether_) tether_->tighten();
+    } catch (const sys::SystemFailure&) {
+        output_.close_pipes();
+        tether_->tighten();
+    }
+    if (tether_ && cgroup_->events().populated()) return false;
+    output_.close_pipes();
+    return true;
+}
+
 bool Attempt::finish_if_empty() {
     if (main_) return false;
-    if (cgroup_->events().populated()) {
+    if (!is_empty()) {
         // The notice comes at most every 10 ms, so it is only for when the main process was not the last.
         if (!emptied_watch_)
             emptied_watch_.emplace(host_.loop, cgroup_->events().fd(), EPOLLPRI, [this] { advance(); });

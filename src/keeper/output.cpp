@@ -76,7 +76,7 @@ void Output::throttle() {
     if (!on_closed_) on_held_(full && short_of_space_);
 }
 
-void Output::close(std::function<void(Kept)> done) {
+void Output::close_pipes() {
     for (Tap& tap : taps_) {
         // A stranger that was handed the pipe could write for ever; the job's own bytes fit the pipe.
         for (long room = tap.pipe ? fcntl(tap.pipe.get(), F_GETPIPE_SZ) : 0; room > 0;) {
@@ -86,6 +86,10 @@ void Output::close(std::function<void(Kept)> done) {
         tap.watch.reset();
         tap.pipe = {};
     }
+}
+
+void Output::close(std::function<void(Kept)> done) {
+    close_pipes();
     on_closed_ = std::move(done);
     write();
 }

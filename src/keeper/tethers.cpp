@@ -4,9 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
+#include <algorithm>
 #include <csignal>
-#include <span>
 
 #include "cgjob/keeper/host.hpp"
 #include "cgjob/sys/files.hpp"
@@ -19,15 +18,22 @@ namespace {
 // Far above any real limit, and the job's id can be read from it.
 constexpr std::uint64_t first_mark = 1'000'000'000'000'000'000;
 constexpr pid_t service_manager_pid = 1;
+// Of a cgroup that is nested too deeply to be named.
+constexpr uid_t unknown_owner = -1;
 // Both bound a loop that a job could otherwise keep going.
 constexpr int most_searches_at_once = 4;
-constexpr int most_notice_reads = 256;
+constexpr int most_notices_at_once = 4096;
 constexpr Duration search_pause = 100ms;
 // The watch outlasts the gap between two jobs, and then wakes an idle keeper no more.
 constexpr Duration watch_linger = 2s;
 
 std::optional<std::uint64_t> mark_of(pid_t pid) {
     return sys::read_number(fmt::format("/proc/{}/limits", pid), "Max file locks");
+}
+
+bool is_alive(pid_t pid) {
+    const auto process = sys::Process::open(pid);
+    return process && !process->wait_for_exit(0s);
 }
 
 // As their subreaper, the keeper is above every process of its jobs.
@@ -42,11 +48,19 @@ bool is_below_keeper(pid_t pid) {
     return false;
 }
 
-// None if that cannot be told, as of one that is gone or nested too deeply.
-std::optional<uid_t> owner_of_cgroup(const std::string& path) {
+// Of the cgroup that a process is in; none if either went meanwhile. A first thread that has exited is left
+// behind by a move, so the last is asked.
+std::optional<uid_t> owner_of_place(pid_t pid) try {
+    const auto threads = sys::threads_of(pid);
+    const auto cgroup = threads.empty() ? std::nullopt : sys::Cgroup::of_process(threads.back());
     struct stat status {};
-    if (stat(sys::Cgroup::directory_of(path).c_str(), &status) < 0) return std::nullopt;
-    return status.st_uid;
+    return cgroup && fstat(cgroup->fd(), &status) == 0 ? std::optional(status.st_uid) : std::nullopt;
+} catch (const sys::SystemFailure& failure) {
+    if (is_shortage(failure.number())) throw;
+    return failure.number() == ENAMETOOLONG ? std::optional(unknown_owner) : std::nullopt;
+} catch (const Failure&) {
+    // Only root can move a process to a part of the tree that is not mounted here.
+    return 0;
 }
 
 }  // namespace
@@ -61,6 +75,16 @@ Tethers::Tether::~Tether() {
     all_.by_mark_.erase(mark_);
 }
 
+bool Tethers::Tether::pull_back(pid_t pid) const try {
+    cgroup_.write("cgroup.procs", std::to_string(pid));
+    sys::log(LOG_NOTICE, "job {}: systemd took its process {} out of its cgroup; it is back",
+             mark_ - first_mark, pid);
+    return true;
+} catch (const sys::SystemFailure& failure) {
+    if (is_shortage(failure.number())) throw;
+    return false;
+}
+
 Tethers::Tethers(sys::EventLoop& loop)
     : loop_(loop),
       own_mark_(mark_of(getpid())),
@@ -68,7 +92,7 @@ Tethers::Tethers(sys::EventLoop& loop)
       rest_timer_(loop, [this] { rest(); }) {}
 
 void Tethers::start_watching(const sys::Cgroup& any) try {
-    if (watch_ || cannot_watch_) return;
+    if (watch_) return;
     // It stays open, as closing it waits for the kernel.
     if (!writes_)
         writes_ = sys::Fd(
@@ -79,8 +103,8 @@ void Tethers::start_watching(const sys::Cgroup& any) try {
     rest_timer_.start(watch_linger);
     watch_.emplace(loop_, writes_.get(), EPOLLIN, [this] { try_catch_up(); });
 } catch (const sys::SystemFailure& failure) {
-    if (is_shortage(failure.number())) throw;
-    cannot_watch_ = true;
+    // The next job tries again, as does this one if fds have run out.
+    if (std::exchange(has_warned_, true)) return;
     sys::log(LOG_WARNING, "{}; a user's own service manager can take processes out of their jobs",
              failure.what());
 }
@@ -93,21 +117,18 @@ void Tethers::rest() {
     killed_.clear();
 }
 
+// One notice at a time, or a failure after the first would go untold.
 bool Tethers::systemd_may_have_moved_some() const {
     bool moved = false;
-    for (int reads = 0; reads < most_notice_reads; ++reads) {
-        std::array<fanotify_event_metadata, 8> notices{};
-        const ssize_t size = read(writes_.get(), notices.data(), sizeof notices);
-        if (size < 0 && errno == EAGAIN) return moved;
-        // Any other failure has used up a notice, whose file is gone or could not be opened.
-        moved = moved || size < 0;
-        for (const auto& notice : std::span(notices).first(std::max(size, 0L) / sizeof notices[0])) {
-            const sys::Fd file(notice.fd);
-            struct stat status {};
-            moved =
-                moved || !file ||
+    for (int count = 0; count < most_notices_at_once; ++count) {
+        fanotify_event_metadata notice{};
+        const bool failed = read(writes_.get(), &notice, sizeof notice) < 0;
+        if (failed && errno == EAGAIN) return moved;
+        // Without a file, which is gone or could not be opened, the notice may have been of anything.
+        const sys::Fd file(failed ? -1 : notice.fd);
+        struct stat status {};
+        moved = moved || !file ||
                 (notice.pid == service_manager_pid && (fstat(file.get(), &status) < 0 || status.st_uid != 0));
-        }
     }
     return true;
 }
@@ -124,30 +145,32 @@ void Tethers::catch_up() {
     }
 }
 
-void Tethers::try_catch_up() try { catch_up(); } catch (const Failure& failure) {
-    sys::log(LOG_WARNING, "cannot look for processes that have left their jobs: {}", failure.what());
+void Tethers::try_catch_up() {
+    try {
+        catch_up();
+    } catch (const Failure& failure) {
+        sys::log(LOG_WARNING, "cannot look for processes that have left their jobs: {}", failure.what());
+    }
 }
 
+// It holds one fd at a time, as there may be no more.
 bool Tethers::retrieve(pid_t pid) {
     const auto mark = mark_of(pid);
     if (!mark || mark == own_mark_) return false;
-    const auto process = sys::Process::open(pid);
-    const auto place = sys::Cgroup::path_of_process(pid);
-    const auto known = by_mark_.find(*mark);
-    const Tether* tether = known != by_mark_.end() ? known->second : nullptr;
-    if (!process || !place || (tether != nullptr && place == tether->cgroup_.path()) || !is_below_keeper(pid))
-        return false;
-    // What root has moved, as for a login under sudo, stays there.
-    const auto owner = owner_of_cgroup(*place);
-    if (owner == 0U || process->wait_for_exit(0s)) return false;
+    // A job's own cgroup is root's, and what root has moved, as for a login under sudo, stays where it is.
+    const auto owner = owner_of_place(pid);
+    if (owner == 0U || !is_below_keeper(pid) || !is_alive(pid)) return false;
+    if (!owner) return true;
+
     // One that has changed its mark is not let into another user's job.
-    if (tether != nullptr && owner == tether->uid_ &&
-        tether->cgroup_.try_write("cgroup.procs", std::to_string(pid))) {
-        sys::log(LOG_NOTICE, "job {}: systemd took its process {} out of its cgroup; it is back",
-                 *mark - first_mark, pid);
-        return true;
-    }
-    process->signal(SIGKILL);
+    const auto known = by_mark_.find(*mark);
+    if (known != by_mark_.end() && owner == known->second->uid_ && known->second->pull_back(pid)) return true;
+    // Otherwise it may be a process of root's job, with a limit that was meant as one.
+    const auto is_owners = [&](const auto& entry) { return entry.second->uid_ == owner; };
+    if (*mark < first_mark && owner != unknown_owner &&
+        std::none_of(by_mark_.begin(), by_mark_.end(), is_owners))
+        return false;
+    if (const auto process = sys::Process::open(pid)) process->signal(SIGKILL);
     return killed_.insert(pid).second;
 }
 

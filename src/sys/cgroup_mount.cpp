@@ -31,6 +31,10 @@ std::optional<std::string> unified_path(const std::string& membership) {
     return lines.substr(start + 4, lines.find('\n', start + 4) - start - 4);
 }
 
+std::optional<std::string> read_path_of(pid_t pid) {
+    return unified_path(read_file(AT_FDCWD, fmt::format("/proc/{}/cgroup", pid)).value_or(""));
+}
+
 CgroupMount find_cgroup_mount() {
     const std::string own = Cgroup::own_path();
     std::istringstream mounts(read_file(AT_FDCWD, "/proc/self/mountinfo").value_or(""));
@@ -64,9 +68,14 @@ std::string Cgroup::own_path() {
 }
 
 std::optional<std::string> Cgroup::path_of_process(pid_t pid) try {
-    return unified_path(read_file(AT_FDCWD, fmt::format("/proc/{}/cgroup", pid)).value_or(""));
+    return read_path_of(pid);
 } catch (const SystemFailure&) {
     return std::nullopt;
+}
+
+std::optional<Cgroup> Cgroup::of_process(pid_t pid) {
+    const auto path = read_path_of(pid);
+    return path ? open(*path) : std::nullopt;
 }
 
 std::string Cgroup::directory_of(std::string_view path) {

@@ -70,8 +70,8 @@ Fd open_private_directory(const std::string& path) {
     return directory;
 }
 
-std::vector<std::string> list_directory(int directory, Entries kind) {
-    const int own = check(openat(directory, ".", O_DIRECTORY | O_CLOEXEC), "list a folder");
+std::vector<std::string> list_directory(int directory, Entries kind, const std::string& below) {
+    const int own = check(openat(directory, below.c_str(), O_DIRECTORY | O_CLOEXEC), "list a folder");
     const std::unique_ptr<DIR, int (*)(DIR*)> stream(fdopendir(own), closedir);
     check(stream ? 0 : -1, "list a folder");
     std::vector<std::string> names;

@@ -12,6 +12,18 @@
 #include "cgjob/sys/files.hpp"
 
 namespace cgjob::sys {
+namespace {
+
+std::vector<pid_t> ids_in(const std::string& folder) {
+    std::vector<pid_t> ids;
+    for (const auto& name : list_directory(AT_FDCWD, Entries::directories, folder)) {
+        pid_t id = 0;
+        if (std::from_chars(name.data(), name.data() + name.size(), id).ec == std::errc()) ids.push_back(id);
+    }
+    return ids;
+}
+
+}  // namespace
 
 std::optional<Process> Process::open(pid_t pid) {
     Fd fd(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
@@ -39,14 +51,14 @@ bool Process::wait_for_exit(std::optional<Duration> patience) const {
 }
 
 std::vector<pid_t> all_processes() {
-    std::vector<pid_t> pids;
-    for (const auto& name :
-         list_directory(sys::open(AT_FDCWD, "/proc", O_DIRECTORY).get(), Entries::directories)) {
-        pid_t pid = 0;
-        if (std::from_chars(name.data(), name.data() + name.size(), pid).ec == std::errc())
-            pids.push_back(pid);
-    }
-    return pids;
+    return ids_in("/proc");
+}
+
+std::vector<pid_t> threads_of(pid_t pid) try {
+    return ids_in(fmt::format("/proc/{}/task", pid));
+} catch (const SystemFailure& failure) {
+    if (failure.number() != ENOENT && failure.number() != ESRCH) throw;
+    return {};
 }
 
 // Unlike `stat`, this file does not wait for an exec that is under way.

@@ -224,6 +224,15 @@ TEST_P(FdShortage, LetsMoreJobsThanFitTakeTurns) {
     EXPECT_EQ(outcome.err.size(), 50 * numbered_lines(20'000).size());
 }
 
+TEST_P(FdShortage, KeepsNoRunningJobFromFinishing) {
+    start();
+    const Id id = submit_running(kUntilGo + "echo whole");
+    const auto hog = use_up_keepers_fds();
+    go();
+    EXPECT_TRUE(has(finished(id), {{"result", "success"}}));
+    EXPECT_EQ(must({"log", str(id)}), "whole\n");
+}
+
 TEST_P(FdShortage, InTheDaemonFailsNoJob) {
     start();
     const pid_t daemon = daemon_pid();

@@ -18,13 +18,14 @@ protected:
         return fmt::format("user@{}.service", uid_of(user));
     }
 
-    // Shell text that goes on only once systemd has moved the shell.
-    static std::string move_self(const std::string& user = "alice") {
+    // Shell text that goes on only once systemd has moved the process.
+    static std::string move(const std::string& pid, const std::string& user = "alice") {
         return fmt::format(
             "busctl call org.freedesktop.systemd1 /org/freedesktop/systemd1 org.freedesktop.systemd1.Manager "
-            "AttachProcessesToUnit ssau {} /init.scope 1 $$ || exit; ",
-            manager_of(user));
+            "AttachProcessesToUnit ssau {} /init.scope 1 {} || exit; ",
+            manager_of(user), pid);
     }
+    static std::string move_self(const std::string& user = "alice") { return move("$$", user); }
 
     void await_return(pid_t pid, Id id) const {
         const std::string own = in_state(id, "running").at("cgroup");
@@ -33,6 +34,17 @@ protected:
 
     void await_log(const std::string& words) const {
         await("the keeper's notice", [&] { return runner_log().find(words) != std::string::npos; });
+    }
+
+    // Lets the job go on, and has the keeper hear of all that it does until `done` at once.
+    void go_unobserved(const std::function<bool()>& done) const {
+        const pid_t keeper = keeper_pid();
+        send_signal(keeper, SIGSTOP);
+        go();
+        const bool is_done = eventually(done);
+        send_signal(keeper, SIGCONT);
+        fs::remove(marker("go"));
+        if (!is_done) throw std::runtime_error("the job did not get that far");
     }
 
     // Once a move of this job's is undone, every earlier one has been looked at.
@@ -49,8 +61,10 @@ CGJOB_SUITE_OF(Tether, TetherTest, Instance::system);
 TEST_P(Tether, AProcessThatIsMovedComesBackWithWhatItHasForked) {
     for (const Words& way : {Words{}, {"--scope"}}) {
         fs::remove(marker("main"));
-        const Id id =
-            submit_as("alice", move_self() + "sleep 1000 & echo $! >child; echo $$ >main; " + kForever, way);
+        const Id id = submit_as(
+            "alice", kUntilGo + move_self() + "sleep 1000 & echo $! >child; echo $$ >main; " + kForever, way);
+        in_state(id, "running");
+        go_unobserved([&] { return marked("main"); });
         const pid_t main = await_pid("main");
         const pid_t child = await_pid("child");
         await_return(main, id);
@@ -69,18 +83,39 @@ TEST_P(Tether, AMovedDaemonIsALeftoverOfItsOwnJob) {
     const Id id =
         submit_as("alice", "(setsid sh daemon.sh &); : >orphaned; until [ -s daemon ]; do sleep 0.01; done");
     await_marker("orphaned");
-    // It hears of the move and of the job's exit together.
-    const pid_t keeper = keeper_pid();
     const pid_t main = in_state(id, "running").at("pid");
-    send_signal(keeper, SIGSTOP);
-    go();
-    const bool has_exited = eventually([&] { return !alive(main); });
-    send_signal(keeper, SIGCONT);
-    ASSERT_TRUE(has_exited);
+    go_unobserved([&] { return !alive(main); });
 
     EXPECT_TRUE(has(finished(id), {{"result", "leftovers"}, {"leftovers", 1}}));
     EXPECT_FALSE(alive(await_pid("daemon")));
     EXPECT_TRUE(has(show(other), {{"state", "running"}}));
+}
+
+TEST_P(Tether, AProcessWhoseFirstThreadHasExitedComesBackToo) {
+    write_file(marker("threads.py"),
+               "import ctypes, threading, time\n"
+               "threading.Thread(target=time.sleep, args=[1000]).start()\n"
+               "ctypes.CDLL(None).pthread_exit(0)\n");
+    const Id id = submit_as("alice",
+                            "python3 threads.py & echo $! >threads; until grep -q zombie /proc/$!/status; do "
+                            "sleep 0.01; done; " +
+                                move("$!") + ": >moved; " + kForever);
+    await_marker("moved");
+    const pid_t pid = await_pid("threads");
+    await_log(fmt::format("took its process {} ", pid));
+    must({"cancel", str(id)});
+    EXPECT_TRUE(eventually([&] { return !process_exists(pid); }));
+}
+
+TEST_P(Tether, ItHoldsWhileTheKeeperHasNoFdToSpare) {
+    write_file(marker("stray.sh"), kUntilGo + move_self() + "echo $$ >stray; " + kForever);
+    const Id id =
+        submit_as("alice", "sh stray.sh & until [ -s stray ]; do sleep 0.01; done", {"--grace", "0"});
+    in_state(id, "running");
+    const auto hog = use_up_keepers_fds();
+    go();
+    EXPECT_TRUE(has(finished(id), {{"result", "leftovers"}}));
+    EXPECT_FALSE(alive(await_pid("stray")));
 }
 
 TEST_P(Tether, NothingOutlivesAJobThatAsksForAScope) {
@@ -97,11 +132,13 @@ TEST_P(Tether, NothingOutlivesAJobThatAsksForAScope) {
 }
 
 TEST_P(Tether, ItHoldsAgainAfterTheKeeperHasRested) {
-    await_search();
+    const Id first = submit_as("alice", kForever);
+    in_state(first, "running");
     const auto marks = [&] {
         return shell(fmt::format("cat /proc/{}/fdinfo/* | grep -c '^fanotify sdev'", keeper_pid())).out;
     };
     ASSERT_EQ(marks(), "1\n");
+    must({"cancel", str(first)});
     await("the keeper to stop watching", [&] { return marks() == "0\n"; });
     await_search();
 }
@@ -123,10 +160,15 @@ TEST_P(Tether, AProcessThatHasChangedItsMarkIsKilled) {
 TEST_P(Tether, LoginsAndRootsJobsMoveFreely) {
     const Process login(command_as(
         "alice", {"sh", "-c", "prlimit --pid $$ --locks=5; " + move_self() + "echo $$ >login; " + kForever}));
-    const Id of_root = submit(move_self() + "echo $$ >root; " + kForever);
-    const std::vector moved = {await_pid("login"), await_pid("root")};
+    const Id of_root =
+        submit("prlimit --pid $$ --locks=5; " + move_self("bob") + "echo $$ >root; " + kForever);
+    const pid_t of_login = await_pid("login");
+    const pid_t of_job = await_pid("root");
     await_search();
-    for (const pid_t pid : moved) EXPECT_THAT(cgroup_of(pid), EndsWith(manager_of("alice") + "/init.scope"));
+    for (const auto& [pid, user] : {std::pair(of_login, "alice"), std::pair(of_job, "bob")}) {
+        EXPECT_TRUE(alive(pid)) << user;
+        EXPECT_THAT(cgroup_of(pid), EndsWith(manager_of(user) + "/init.scope"));
+    }
     must({"cancel", str(of_root)});
 }
 

@@ -59,6 +59,7 @@ private:
     void send_stop_signal();
     void kill();
     void note_stop_began();
+    bool is_empty();
     bool finish_if_empty();
     void finish();
 

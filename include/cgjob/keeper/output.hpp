@@ -27,6 +27,9 @@ public:
     // The ends that the job writes its stdout and stderr to.
     std::array<sys::Fd, 2> open_pipes();
 
+    // Takes what is in them, once no process is left.
+    void close_pipes();
+
     // Once no process is left. `done` gets the output when it is as safe as a result needs it to be.
     void close(std::function<void(Kept)> done);
     // There is a file that the result will not refer to.

@@ -32,6 +32,8 @@ public:
     private:
         friend Tethers;
 
+        [[nodiscard]] bool pull_back(pid_t pid) const;
+
         Tethers& all_;
         std::uint64_t mark_;
         std::uint32_t uid_;
@@ -46,7 +48,7 @@ private:
     void catch_up();
     void try_catch_up();
     [[nodiscard]] bool systemd_may_have_moved_some() const;
-    // Whether the process had strayed.
+    // Puts back or kills a process that has strayed. Returns whether to search again.
     [[nodiscard]] bool retrieve(pid_t pid);
 
     sys::EventLoop& loop_;
@@ -55,7 +57,7 @@ private:
     std::set<pid_t> killed_;  // one that is slow to die is not news again
     sys::Fd writes_;          // to any cgroup's files
     std::optional<sys::IoWatch> watch_;
-    bool cannot_watch_ = false;
+    bool has_warned_ = false;
     bool search_due_ = false;
     sys::Timer search_timer_;
     sys::Timer rest_timer_;

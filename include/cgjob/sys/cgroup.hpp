@@ -23,6 +23,7 @@ public:
 
     // None if it does not exist.
     static std::optional<Cgroup> open(std::string path);
+    static std::optional<Cgroup> of_process(pid_t pid);
 
     [[nodiscard]] const std::string& path() const { return path_; }
     [[nodiscard]] int fd() const { return directory_.get(); }

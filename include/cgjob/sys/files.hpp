@@ -23,7 +23,7 @@ void replace_file(int directory, const std::string& name, std::string_view conte
 Fd open_private_directory(const std::string& path);
 
 enum class Entries { files, directories };
-std::vector<std::string> list_directory(int directory, Entries kind);
+std::vector<std::string> list_directory(int directory, Entries kind, const std::string& below = ".");
 
 struct DiskSpace {
     std::uint64_t size = 0;

@@ -32,6 +32,8 @@ private:
 };
 
 std::vector<pid_t> all_processes();
+// Oldest first; none for a process that is gone.
+std::vector<pid_t> threads_of(pid_t pid);
 // 0 for a process that is gone, or has no parent here.
 pid_t parent_of(pid_t pid);
 

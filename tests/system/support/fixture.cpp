@@ -88,6 +88,21 @@ void RunnerTest::await_all_finished(Duration limit) const {
     if (outcome.status > 1) throw std::runtime_error("cgjob wait --all: " + outcome.err);
 }
 
+std::unique_ptr<Process> RunnerTest::use_up_keepers_fds() const {
+    const pid_t keeper = keeper_pid();
+    const std::string script =
+        "import os, signal, socket, sys\n"
+        "folder = os.environ['XDG_RUNTIME_DIR'] if os.geteuid() else '/run'\n"
+        "held = [socket.socket(socket.AF_UNIX) for _ in range(int(sys.argv[1]))]\n"
+        "for one in held: one.connect(folder + '/cgjob-keeper/keeper.socket')\n"
+        "signal.pause()\n";
+    output_of(command({"prlimit", "--pid", std::to_string(keeper), "--nofile=64:"}));
+    auto hog = std::make_unique<Process>(
+        command({"python3", "-c", script, std::to_string(64 - open_fd_count(keeper))}));
+    await("the keeper's fds to run out", [&] { return open_fd_count(keeper) == 64; });
+    return hog;
+}
+
 void RunnerTest::await_marker(const std::string& name) {
     await("the marker " + name, [&] { return marked(name); });
 }

@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include <csignal>
+#include <memory>
 #include <string>
 
 #include "support/scale.hpp"
@@ -68,6 +69,9 @@ protected:
     Json in_state(Id id, const std::string& state) const;
     Json finished(Id id) const { return in_state(id, "finished"); }
     void await_all_finished(Duration limit = patience()) const;
+
+    // Lowers the keeper's limit, and takes every fd below it for as long as the process lives.
+    std::unique_ptr<Process> use_up_keepers_fds() const;
 
     // Marker files, in the folder that jobs run in.
     static fs::path marker(const std::string& name) { return work_folder() / name; }
