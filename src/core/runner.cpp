@@ -102,6 +102,7 @@ void Runner::on(const event::TurnEnded&, Now now, Effects& effects) {
         while (auto next = scheduler_.take_next()) {
             const bool on_cluster = next->ticket.on_cluster;
             const AttemptId id = assign(std::move(*next), on_cluster ? KeeperId{} : *keeper_, effects);
+            active_.at(id.job).ordered_at = now.mono;
             order(order::Start{id}, on_cluster, effects);
         }
     }

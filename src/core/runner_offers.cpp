@@ -1,13 +1,22 @@
 #include "cgjob/core/runner.hpp"
 
 namespace cgjob {
+namespace {
 
-bool Runner::is_only_relaying() const {
-    return has_offers() && !relay_.is_recalling() &&
-           std::all_of(active_.begin(), active_.end(), [&](const auto& attempt) {
-               const Ticket& ticket = attempt.second.ticket;
-               return ticket.on_cluster || scheduler_.is_lent(ticket.queue);
-           });
+// After a job that has run this long, a rest's delay of the next is little.
+constexpr Duration long_run = 25 * Relay::patience;
+
+}  // namespace
+
+Duration Runner::time_to_rest(MonoTime now) const {
+    const auto can_wait = [&](const auto& entry) {
+        const ActiveAttempt& attempt = entry.second;
+        return attempt.ticket.on_cluster || scheduler_.is_lent(attempt.ticket.queue) ||
+               now - attempt.ordered_at >= long_run;
+    };
+    if (!has_offers() || relay_.is_recalling() || !std::all_of(active_.begin(), active_.end(), can_wait))
+        return 0s;
+    return relay_.time_in_hand() / 2;
 }
 
 void Runner::make_offers(Now now, Effects& effects) {

@@ -1,4 +1,5 @@
 #include "cgjob/daemon/engine.hpp"
+#include "cgjob/sys/clock.hpp"
 
 // The engine's part in offering jobs to the keeper (core/relay.hpp).
 namespace cgjob::daemon {
@@ -11,8 +12,7 @@ constexpr Duration recall_patience = 2s;
 void Engine::rest_while_relaying() {
     if (!runner_.has_offers()) return;
     offer_timer_.start(Relay::patience);
-    // While the keeper has offers to go on with, its news gathers and shares one commit.
-    if (runner_.is_only_relaying()) keeper_.ignore_for(runner_.time_in_hand() / 2);
+    if (const Duration rest = runner_.time_to_rest(sys::mono_now()); rest > 0s) keeper_.ignore_for(rest);
 }
 
 Expected<> Engine::try_recall_offers() {

@@ -26,7 +26,7 @@ TEST(ClusterJobs, AreNeverOfferedToTheKeeperAndDoNotStopItsOffers) {
     bench.submit({}, 100);
     EXPECT_GT(offers_taken_in(bench, "default"), 0);
     bench.end_turn();
-    EXPECT_TRUE(bench.runner().is_only_relaying());
+    EXPECT_GT(bench.time_to_rest(), 0s);
 }
 
 class ClusterStore : public test::StoreTest {

@@ -105,21 +105,31 @@ protected:
         return bench.store().database().value<int>("SELECT sum(last - first + 1) FROM offers");
     }
 
-    workload::Bench bench{{{"default", {.slots = 1}}}, {}};
+    workload::Bench bench{{{"default", {.slots = 1}}, {"other", {.slots = 1}}}, {}};
 };
 
 TEST_F(Relaying, OffersAsManyJobsAsEndInTwentyMilliseconds) {
     end_jobs(10, 1ms);
     EXPECT_EQ(offered(), 20);
-    EXPECT_EQ(bench.runner().time_in_hand(), 20ms);
+    EXPECT_EQ(bench.time_to_rest(), 10ms);
 
     end_jobs(30, 4ms);
     EXPECT_EQ(offered(), 5);
 }
 
-TEST_F(Relaying, HasLessTimeInHandAsTheQueueRunsOut) {
+TEST_F(Relaying, RestsLessAsTheQueueRunsOut) {
     while (bench.runner().scheduler().waiting() > 3) end_jobs(1, 1ms);
-    EXPECT_EQ(bench.runner().time_in_hand(), 3ms);
+    EXPECT_EQ(bench.time_to_rest(), 1500us);
+}
+
+TEST_F(Relaying, RestsBesideAnotherQueuesJobOnlyOnceThatHasRunLong) {
+    bench.submit({{"queue", {"other"}}});
+    end_jobs(45, 10ms);
+    ASSERT_TRUE(bench.runner().has_offers());
+    EXPECT_EQ(bench.time_to_rest(), 0s);
+
+    end_jobs(10, 10ms);
+    EXPECT_EQ(bench.time_to_rest(), 10ms);
 }
 
 TEST_F(Relaying, FreezesAJobThatWasTakenJustBeforeItsQueueWasFrozen) {

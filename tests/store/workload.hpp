@@ -26,6 +26,7 @@ public:
     void restart();
 
     [[nodiscard]] const Runner& runner() const { return runner_; }
+    [[nodiscard]] Duration time_to_rest() const { return runner_.time_to_rest(mono_now_); }
     store::Store& store() { return store_; }
     JobRecord record(JobId job);
 

@@ -19,6 +19,7 @@ struct ActiveAttempt {
     Stage stage = Stage::assigned;
     CancelRequest cancel = CancelRequest::none;
     Holdings holdings;
+    MonoTime ordered_at;  // if this runner ordered its start
 
     // It reads as queued until its process is known to exist.
     [[nodiscard]] JobState state() const {

@@ -33,9 +33,8 @@ public:
     [[nodiscard]] bool has_work(MonoTime now) const;
     // Whether the keeper may start queued jobs without a word from here.
     [[nodiscard]] bool has_offers() const { return !relay_.offered().jobs.empty(); }
-    // Whether the end of any running job would only make room for an offered one.
-    [[nodiscard]] bool is_only_relaying() const;
-    [[nodiscard]] Duration time_in_hand() const { return relay_.time_in_hand(); }
+    // How long the keeper's news may gather unread, to share one commit, while it goes on with its offers.
+    [[nodiscard]] Duration time_to_rest(MonoTime now) const;
     // Whether a submission may be stored now.
     [[nodiscard]] Expected<> admit(std::string_view queue) const;
 
