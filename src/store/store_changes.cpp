@@ -104,29 +104,21 @@ void Store::write(const change::AttemptEnded& ended, WallTime now) {
     // How many were left is not known of an attempt that nobody saw end.
     std::optional<std::uint32_t> leftovers;
     if (ending.exited_at) leftovers = ending.leftovers;
-    const auto record_ending = [&] {
-        const std::int64_t changes_before = database_.changes();
-        database_.write(
-            "UPDATE attempts SET started_at = coalesce(started_at, ?), signalled_at = coalesce(signalled_at, "
-            "?),"
-            " exited_at = ?, finished_at = ?, result = ?, detail = nullif(?, x''), exit_code = ?, signal = ?,"
-            " escalated = ?, leftovers = ?, cpu_usec = ?, memory_peak = ?, tasks_peak = ?, io_read_bytes = ?,"
-            " io_write_bytes = ?, cpu_stall_usec = ?, memory_stall_usec = ?, io_stall_usec = ?, output = ?,"
-            " output_in_file = ? WHERE job = ? AND number = ?",
-            ending.started_at, ending.signalled_at, ending.exited_at, ending.emptied_at, verdict.result,
-            verdict.detail, ending.exit_code, ending.signal, ending.escalated, leftovers, usage.cpu_usec,
-            usage.memory_peak, usage.tasks_peak, usage.io_read_bytes, usage.io_write_bytes,
-            usage.cpu_stall_usec, usage.memory_stall_usec, usage.io_stall_usec, output, report.output_in_file,
-            report.id.job, report.id.number);
-        return database_.changes() != changes_before;
-    };
-    // It has no row if its start was never told.
-    if (!record_ending()) {
-        database_.write("INSERT INTO attempts(job, number) VALUES(?, ?)", report.id.job, report.id.number);
-        record_ending();
-    }
+    database_.write("INSERT OR IGNORE INTO attempts(job, number) VALUES(?, ?)", report.id.job,
+                    report.id.number);
     if (report.notice.ready || !report.notice.status.empty())
         write(report::Notice{report.id, report.notice.ready, report.notice.status}, now);
+    database_.write(
+        "UPDATE attempts SET started_at = coalesce(started_at, ?), signalled_at = coalesce(signalled_at, ?),"
+        " exited_at = ?, finished_at = ?, result = ?, detail = nullif(?, x''), exit_code = ?, signal = ?,"
+        " escalated = ?, leftovers = ?, cpu_usec = ?, memory_peak = ?, tasks_peak = ?, io_read_bytes = ?,"
+        " io_write_bytes = ?, cpu_stall_usec = ?, memory_stall_usec = ?, io_stall_usec = ?, output = ?,"
+        " output_in_file = ? WHERE job = ? AND number = ?",
+        ending.started_at, ending.signalled_at, ending.exited_at, ending.emptied_at, verdict.result,
+        verdict.detail, ending.exit_code, ending.signal, ending.escalated, leftovers, usage.cpu_usec,
+        usage.memory_peak, usage.tasks_peak, usage.io_read_bytes, usage.io_write_bytes, usage.cpu_stall_usec,
+        usage.memory_stall_usec, usage.io_stall_usec, output, report.output_in_file, report.id.job,
+        report.id.number);
     meter_.add_to_job(report.id.job, Meter::row_bytes + verdict.detail.size() + output_size);
     if (output_size > 0) {
         database_.write("UPDATE jobs SET output_bytes = coalesce(output_bytes, 0) + ? WHERE id = ?",
@@ -145,7 +137,8 @@ void Store::write(const change::Requeued& requeued, WallTime now) {
 
 void Store::write(const change::Finished& finished, WallTime) {
     const IdRange ids{finished.last.job, finished.last.job + (finished.count - 1)};
-    // With OR FAIL, SQLite keeps no journal of the statement. Any failure ends the transaction anyway.
+    // With OR FAIL and no function to call, SQLite keeps no journal of the statement. Any failure ends the
+    // transaction anyway.
     database_.write(
         "UPDATE OR FAIL jobs SET phase = ?, keeper = NULL, result = ?, finished_at = ?, detail = ?"
         " WHERE id BETWEEN ? AND ?",
