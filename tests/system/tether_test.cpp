@@ -59,10 +59,11 @@ protected:
 CGJOB_SUITE_OF(Tether, TetherTest, Instance::system);
 
 TEST_P(Tether, AProcessThatIsMovedComesBackWithWhatItHasForked) {
+    const std::string script =
+        kUntilGo + move_self() + "sleep 1000 & echo $! >child; echo $$ >main; " + kForever;
     for (const Words& way : {Words{}, {"--scope"}}) {
         fs::remove(marker("main"));
-        const Id id = submit_as(
-            "alice", kUntilGo + move_self() + "sleep 1000 & echo $! >child; echo $$ >main; " + kForever, way);
+        const Id id = submit_as("alice", script, way);
         in_state(id, "running");
         go_unobserved([&] { return marked("main"); });
         const pid_t main = await_pid("main");
