@@ -10,7 +10,8 @@ class TetherTest : public UsersTest {
 protected:
     TetherTest() {
         start(4);
-        for (const char* user : {"alice", "bob"}) output_of({{"systemctl", "start", manager_of(user)}});
+        start_alice_manager();
+        output_of({{"systemctl", "start", manager_of("bob")}});
     }
     ~TetherTest() override { run({{"systemctl", "stop", manager_of("bob")}}); }
 

@@ -17,13 +17,13 @@ std::string alice_runtime_folder() {
     return fmt::format("/run/user/{}", uid_of("alice"));
 }
 
+}  // namespace
+
 void start_alice_manager() {
     if (fs::exists(alice_runtime_folder() + "/bus")) return;
     output_of({{"loginctl", "enable-linger", "alice"}});
     output_of({{"systemctl", "start", fmt::format("user@{}.service", uid_of("alice"))}});
 }
-
-}  // namespace
 
 std::string name_of(Instance instance) {
     if (instance == Instance::system) return "system";

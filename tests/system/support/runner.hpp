@@ -13,6 +13,9 @@ namespace cgjob::test {
 // The user instance is alice's. The standalone one is root's, under a cgroup made for it.
 enum class Instance { system, user, standalone };
 
+// With lingering, and for the rest of the run.
+void start_alice_manager();
+
 std::string name_of(Instance instance);
 std::ostream& operator<<(std::ostream& stream, Instance instance);
 
