@@ -28,6 +28,8 @@ short_jobs() {
         'parallel -j2' 600 'seq $count | parallel --will-cite -j2 /bin/echo {}' :
     row 'map, 40 jobs at a time' jobs/s '' 2000 "$(in_forties 'cgjob map --')" fresh \
         'xargs -P2' 2000 "$(in_forties 'xargs -P2 -n1')" :
+    row 'map with retries' jobs/s '' 3000 'seq $count | cgjob map --retries 1 -- /bin/true' fresh \
+        'xargs -P2' 3000 'seq $count | xargs -P2 -n1 /bin/true' :
     [[ $instance != system ]] ||
         row 'map by a member' jobs/s '' 3000 'seq $count | runuser -u alice -- cgjob map -- /bin/true' \
             'fresh; cgjob clean --all --owner all' 'xargs -P2' 3000 'seq $count | xargs -P2 -n1 /bin/true' :
