@@ -2,6 +2,7 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2154
 
 map='seq $count | cgjob map -- /bin/true'
+xargs='seq $count | xargs -P2 -n1 /bin/true'
 each() { echo "for ((i = 0; i < count; i++)); do $1; done"; }
 in_forties() { echo "for ((i = 0; i < count; i += 40)); do seq 40 | $1 /bin/true; done"; }
 # Like the others, each job gets a number: with an argument, /bin/true loads its locale and takes half as long again.
@@ -17,7 +18,7 @@ fresh() {
 
 short_jobs() {
     row 'map /bin/true' jobs/s 2 3000 "$map" fresh 'tsp -S 2' 900 "$tsp_jobs" fresh
-    row 'map /bin/true' jobs/s 1 3000 "$map" fresh 'xargs -P2' 3000 'seq $count | xargs -P2 -n1 /bin/true' :
+    row 'map /bin/true' jobs/s 1 3000 "$map" fresh 'xargs -P2' 3000 "$xargs" :
     row 'map /bin/true' jobs/s '' 3000 "$map" fresh \
         'bare kernel loop' 3000 "$tools/bare-loop $bare_cgroup \$count 2 /bin/true" :
     if command -v pueue >/dev/null; then
@@ -29,10 +30,10 @@ short_jobs() {
     row 'map, 40 jobs at a time' jobs/s '' 2000 "$(in_forties 'cgjob map --')" fresh \
         'xargs -P2' 2000 "$(in_forties 'xargs -P2 -n1')" :
     row 'map with retries' jobs/s '' 3000 'seq $count | cgjob map --retries 1 -- /bin/true' fresh \
-        'xargs -P2' 3000 'seq $count | xargs -P2 -n1 /bin/true' :
+        'xargs -P2' 3000 "$xargs" :
     [[ $instance != system ]] ||
         row 'map by a member' jobs/s '' 3000 'seq $count | runuser -u alice -- cgjob map -- /bin/true' \
-            'fresh; cgjob clean --all --owner all' 'xargs -P2' 3000 'seq $count | xargs -P2 -n1 /bin/true' :
+            'fresh; cgjob clean --all --owner all' 'xargs -P2' 3000 "$xargs" :
     # A bare Submit gives its job no locale, so these of tsp's get none either.
     local at_once
     for at_once in 1 64; do
@@ -43,7 +44,7 @@ short_jobs() {
     row 'map /bin/true on 32 slots' jobs/s '' 3000 'seq $count | cgjob map --queue wide -- /bin/true' fresh \
         'xargs -P32' 3000 'seq $count | xargs -P32 -n1 /bin/true' :
     row 'apply, a file of jobs' jobs/s '' 3000 'cgjob apply "$TMPDIR"/jobs.toml; cgjob wait --all' \
-        'fresh; write_job_file 3000' 'xargs -P2' 3000 'seq $count | xargs -P2 -n1 /bin/true' :
+        'fresh; write_job_file 3000' 'xargs -P2' 3000 "$xargs" :
 }
 
 start_pueue() {
