@@ -104,6 +104,22 @@ TEST_P(Package, UpgradeKeepsRunningJobsAndRemovalStopsThemButKeepsTheQueue) {
     EXPECT_TRUE(has(finished(queued), {{"result", "success"}}));
 }
 
+CGJOB_SUITE_OF(PackageOnABusyMachine, PackageTest, Instance::user);
+
+TEST_P(PackageOnABusyMachine, ReachesAUsersRunnerWhileSystemdIsReloaded) {
+    dpkg("--install", package());
+    start(1);
+    const Process reloading({{"sh", "-c", "while systemctl daemon-reload; do :; done"}});
+    for (int upgrade = 0; upgrade < 3; ++upgrade) {
+        const pid_t daemon = daemon_pid();
+        dpkg("--install", newer_package());
+        EXPECT_THAT(daemon_pid(), Not(AnyOf(0, daemon)));
+    }
+    dpkg("--remove", "cgjob");
+    EXPECT_FALSE(populated(slice_folder()));
+    EXPECT_TRUE(reloading.running());
+}
+
 CGJOB_SUITE_OF(PackageBesideOwnInstall, PackageTest, Instance::user, Instance::standalone);
 
 TEST_P(PackageBesideOwnInstall, LeavesThatRunnerAlone) {
