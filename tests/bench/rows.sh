@@ -106,82 +106,38 @@ blocked_jobs() {
         'an empty runner' 3000 "$map" drop_jobs
 }
 
+open_top() { tmux -f /dev/null new-session -d -x 120 -y 40 cgjob top; }
+close_top() { tmux kill-server 2>/dev/null || true; }
+
+readers() {
+    row 'map, watched by top' jobs/s '' 3000 "$map" 'fresh; open_top' 'nobody watching' 3000 "$map" 'close_top; fresh'
+    row 'map, watched by events' jobs/s '' 3000 "cgjob events & $map; kill \$!" fresh 'nobody watching' 3000 "$map" fresh
+    row 'log of 512 MiB' MiB/s '' 512 'cgjob log last | wc -c' 'fresh; cgjob run -- head -c 512M /dev/zero' \
+        cat 512 'cat "$TMPDIR"/output | wc -c' 'head -c 512M /dev/zero >"$TMPDIR"/output'
+    rm -f "$TMPDIR"/output
+    row 'list --all' jobs/s '' 900 'cgjob list --all' 'fresh; seq 900 | cgjob map -- /bin/true' \
+        'tsp -l' 900 'tsp -l' "count=900; $tsp_jobs"
+}
+
+start_cluster() {
+    tests/cluster start "$build"
+    mkdir -p "$TMPDIR"/spool
+    cgjob queue set cluster --executor slurm --spool "$TMPDIR"/spool
+}
+
+on_a_cluster() {
+    local sbatch='sbatch --output /dev/null --wrap /bin/true'
+    local drained='until [[ -z $(squeue --noheader) ]]; do sleep 0.1; done'
+    row 'Slurm: run' calls/min '' 60 'cgjob run --queue cluster -- /bin/true </dev/null' "start_cluster; $drained" \
+        'sbatch --wait' 60 "$sbatch --wait" "$drained"
+    # The test cluster takes arrays of six.
+    row 'Slurm: map' jobs/min '' $((24 * 60)) 'seq 24 | cgjob map --queue cluster -- /bin/true' "start_cluster; $drained" \
+        'sbatch --array' $((24 * 60)) "for i in 1 2 3 4; do $sbatch --array 0-5; done; $drained" "$drained"
+    systemctl stop slurmd-n1 slurmd-n2 slurmctld munge 2>/dev/null || true
+}
+
 # Of the processes with these names, in KiB.
 memory_of() { for pid in $(pidof "$@"); do cat /proc/"$pid"/smaps_rollup; done | awk '/^Pss:/ { n += $2 } END { print n }'; }
-
-# Puts the runner on the store of this name, which is empty at first. A set-up runs in a subshell, so the name
-# of the one in use is kept in a file.
-on_store() {
-    local in_use
-    in_use=$(cat "$TMPDIR"/store-in-use 2>/dev/null || echo empty)
-    [[ $1 != "$in_use" ]] || return 0
-    stop_runner
-    mkdir -p "$TMPDIR"/stores/{"$in_use","$1"}
-    mv "$(state_folder)"/store.db* "$TMPDIR/stores/$in_use"
-    find "$TMPDIR/stores/$1" -type f -exec mv {} "$(state_folder)" \;
-    echo "$1" >"$TMPDIR"/store-in-use
-    start_runner
-}
-
-# Prints the longest that `cgjob show` takes, in microseconds, while that process lives.
-slowest_answer_during() {
-    local slowest=0 began took
-    while kill -0 "$1" 2>/dev/null; do
-        began=${EPOCHREALTIME/./}
-        cgjob show "$2" >/dev/null
-        took=$((${EPOCHREALTIME/./} - began))
-        ((took < slowest)) || slowest=$took
-        sleep 0.05
-    done
-    echo "$slowest"
-}
-
-queue_a_million() {
-    local probe before began slowest
-    on_store queued
-    probe=$(cgjob submit --hold -- /bin/true)
-    before=$(memory_of cgjobd) began=$(now)
-    seq 1000000 | cgjob map --detach --hold -- /bin/true >/dev/null &
-    slowest=$(slowest_answer_during $! "$probe")
-    wait $!
-    figure 'a million: map --detach' "$((1000000 * 1000000 / ($(now) - began))) jobs/s" 'at least 100000'
-    figure 'a million: slowest show meanwhile' "$((slowest / 1000)) ms" ''
-    figure 'a million: memory a job' "$(calculate "($(memory_of cgjobd) - $before) * 1024 / 1000000" 1) bytes" 'at most 150'
-    stop_runner
-    began=$(now)
-    start_runner
-    figure 'a million: from start to ready' "$((($(now) - began) / 1000)) ms" 'at most 2000'
-}
-
-finish_a_million() {
-    on_store finished
-    seq 1000000 | cgjob map --detach --hold -- /bin/true >/dev/null
-    local began
-    began=$(now)
-    cgjob cancel --all
-    figure 'a million: cancel --all' "$((1000000 * 1000000 / ($(now) - began))) jobs/s" ''
-}
-
-a_million() {
-    wanted 'a million' || return 0
-    local store pattern=''
-    queue_a_million
-    finish_a_million
-    # An empty runner's listing would be shorter, so each has a screenful of jobs.
-    local fill='seq 100 | cgjob map -- /bin/true; seq 200 | cgjob map --detach --hold -- /bin/true >"$TMPDIR"/ids'
-    for store in queued finished; do
-        beside_empty() {
-            row "a million $store: $1" "$2" 0.67 "$3" "$4" "on_store $store; $fill" \
-                'an empty runner' "$3" "$4" "on_store empty; drop_jobs; $fill"
-        }
-        beside_empty submit calls/s 200 "$(each 'cgjob submit --hold -- /bin/true')"
-        beside_empty show calls/s 200 "$(each 'cgjob show last')"
-        beside_empty cancel calls/s 200 'for id in $(<"$TMPDIR"/ids); do cgjob cancel $id; done'
-        beside_empty list calls/s 100 "$(each cgjob)"
-        beside_empty map jobs/s 3000 "$map"
-    done
-    drop_jobs >/dev/null
-}
 
 wake_ups_of() {
     for pid in $(pidof "$@"); do cat /proc/"$pid"/task/*/status; done | awk '/^voluntary_ctxt/ { n += $2 } END { print n }'
@@ -205,6 +161,8 @@ all_rows() {
     single_commands
     large_jobs
     blocked_jobs
+    readers
     a_million
     idle
+    on_a_cluster
 }
