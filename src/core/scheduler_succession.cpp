@@ -10,11 +10,16 @@ std::optional<JobId> capped_batch_of(const Ticket& ticket) {
     return ticket.batch && ticket.batch->slots > 0 ? std::optional(ticket.batch->ids.first) : std::nullopt;
 }
 
+// After a backoff, a retry is like any job whose start time comes: the offers are recalled for it then.
+bool may_return_at_once(const RetryPlan& retry) {
+    return retry.allowed > 0 && retry.backoff < 500ms;
+}
+
 }  // namespace
 
 bool Scheduler::only_frees_its_slot(JobId id, const Ticket& ticket) const {
-    return ticket.demand.empty() && ticket.retry.allowed == 0 && !ticket.is_on_idle && !ticket.on_cluster &&
-           (!ticket.batch || ticket.batch->halt_after == 0) && !room_.gates().names(id);
+    return ticket.demand.empty() && !may_return_at_once(ticket.retry) && !ticket.is_on_idle &&
+           !ticket.on_cluster && (!ticket.batch || ticket.batch->halt_after == 0) && !room_.gates().names(id);
 }
 
 std::uint32_t Scheduler::lent_to(std::uint32_t uid, std::string_view other_than_queue) const {

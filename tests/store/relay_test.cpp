@@ -59,7 +59,7 @@ private:
         if (one_in(4)) options["queue"] = {"other"};
         if (one_in(6)) options["priority"] = {"1"};
         if (one_in(8)) options["resource"] = {"disk=1"};
-        if (one_in(8)) options.insert({{"retries", {"1"}}, {"backoff", {"0"}}});
+        if (one_in(4)) options.insert({{"retries", {"1"}}, {"backoff", {one_in(2) ? "0" : "1s"}}});
         if (one_in(8)) options["halt-after"] = {"2"};
         if (one_in(4)) options["batch-slots"] = {one_in(2) ? "1" : "2"};
         if (last.value > 0 && one_in(5)) options["after-ok"] = {std::to_string(1 + below(last.value))};
@@ -81,6 +81,31 @@ TEST(Relay, StartsTheSameJobsAtTheSameMomentsAsTheScheduler) {
         taken += relayed.taken;
     }
     EXPECT_GT(taken, 10 * histories);
+}
+
+TEST(Relay, OffersJobsWithRetriesAndGivesWayToARetryWhenItsBackoffIsOver) {
+    workload::Bench bench({{"default", {.slots = 1}}}, {});
+    bench.hurried = true;
+    bench.submit({{"retries", {"1"}}}, 1000);
+    bench.end_turn();
+    const auto end_job = [&](int code) {
+        const JobId job = bench.runner().active().begin()->first;
+        bench.pass(10ms);
+        bench.now += 10ms;
+        bench.end_turn();
+        bench.exit(job, code);
+        bench.end_turn();
+        return job;
+    };
+    for (int ended = 0; ended < 20; ++ended) end_job(0);
+    const JobId failed = end_job(1);
+    for (int ended = 0; ended < 99; ++ended) end_job(0);
+    ASSERT_TRUE(bench.runner().has_offers());
+    ASSERT_FALSE(bench.runner().active().contains(failed));
+
+    end_job(0);
+
+    EXPECT_TRUE(bench.runner().active().contains(failed));
 }
 
 // One slot and a hundred jobs, of which the first has just been taken from among the offers.

@@ -120,12 +120,32 @@ TEST_P(ShortJobs, StandStillOnceAFreezeIsAnswered) {
     begin();
     for (int round = 0; round < 5; ++round) {
         must({"queue", "pause", "--freeze", "default"});
-        const Json standing = all_jobs({"--state", "running,paused,finished"}).back();
+        // A job that is being started has an attempt, though it reads as queued.
+        const Words near = {fmt::format("1-{}", starts() + 200)};
+        const Json standing = column(all_jobs(near), "attempt");
         must({"run", "--queue", "other", "--rm", "--", "true"});
-        EXPECT_EQ(all_jobs({"--state", "running,paused,finished"}).back().at("id"), standing.at("id"));
+        EXPECT_EQ(column(all_jobs(near), "attempt"), standing);
         must({"queue", "resume", "default"});
         await_more_starts();
     }
+}
+
+TEST_P(ShortJobs, RunEachRetryOnceThroughCrashesOfTheDaemon) {
+    constexpr std::size_t jobs = 1'500;
+    allow_rapid_restarts();
+    start(slots);
+    must({"map", "--detach", "--retries", "1", "--", "sh", "-c",
+          "echo $CGJOB_ID.$CGJOB_ATTEMPT >>starts; [ $((CGJOB_ID % 5 + CGJOB_ATTEMPT)) != 1 ]"},
+         numbered_lines(jobs));
+    for (const std::size_t progress : {jobs / 4, jobs / 2, jobs}) {
+        await("more jobs to start", [&] { return starts() > progress; });
+        crash_daemon();
+    }
+    await_all_finished();
+    const auto lines = lines_of(read_marker("starts"));
+    EXPECT_EQ(lines.size(), jobs + jobs / 5);
+    EXPECT_EQ(std::set(lines.begin(), lines.end()).size(), lines.size());
+    EXPECT_THAT(column(all_jobs(), "result"), Each("success"));
 }
 
 TEST_P(ShortJobs, GiveWayAtOnceToAHigherPriority) {
