@@ -30,22 +30,32 @@ bool may_pass(int error) {
 }
 
 Answer prepare(const request::Prepare& request) {
+    if (request.spool_in_use && !exists(request.spool))
+        return {Answer::Outcome::failed_for_now, fmt::format("the spool {} is missing", request.spool)};
     if (request.make_spool && !exists(request.spool)) sys::open_private_directory(request.spool);
     const Folder folder = Folder::make(request.spool, request.token);
     for (const auto& [index, launch] : request.specs) folder.prepare(index, launch);
     return {};
 }
 
-// The news is read before the output, so that an ending comes with all of that.
+Answer discard(const request::Discard& request) {
+    const Folder folder(slurm::folder_path(request.spool, request.token));
+    for (const std::uint32_t index : request.indices) folder.discard_output(index);
+    return {};
+}
+
+// The news is read before the output, so that an ending comes with all of that. Signals go last, as they are
+// sent again after a failure.
 Sighting sight(const Folder& folder, const request::Look::Item& item, std::uint64_t most_output) {
     Sighting seen{.sealed = item.seal && folder.seal(item.index)};
     if (!seen.sealed) seen.news = folder.read_news(item.index);
-    if (!seen.sealed && !seen.news.ending) {
-        if (item.stop) folder.add_order(item.index, *item.stop);
-        for (const order::Signal& signal : item.signals) folder.add_order(item.index, signal);
-    }
+    const bool takes_orders = !seen.sealed && !seen.news.ending;
+    if (takes_orders && item.stop) folder.add_order(item.index, *item.stop);
     if (seen.news.started_at) folder.read_output(item.index, item.offset, most_output, seen);
     if (item.final) seen.log = folder.end_of_log(item.index);
+    if (takes_orders) {
+        for (const order::Signal& signal : item.signals) folder.add_order(item.index, signal);
+    }
     return seen;
 }
 
@@ -75,6 +85,7 @@ Answer answer_to(std::string_view message, int daemon) try {
     return std::visit(Overloaded{[&](const request::Run& run) { return run_client(run, daemon); },
                                  [](const request::Prepare& specs) { return prepare(specs); },
                                  [](const request::Look& items) { return look(items); },
+                                 [](const request::Discard& outputs) { return discard(outputs); },
                                  [](const request::Remove& remove) {
                                      Folder::remove(slurm::folder_path(remove.spool, remove.token));
                                      return Answer{};

@@ -21,6 +21,9 @@ constexpr std::array passing_errors = std::to_array<std::string_view>(
      "Communication connection failure", "authentication error", "Unexpected message received",
      "System submissions disabled", "temporarily", "try again"});
 
+// The grace that Slurm itself gives by default.
+constexpr Duration usual_kill_wait = 30s;
+
 std::uint64_t divide_up(std::uint64_t amount, std::uint64_t unit) {
     return (amount + unit - 1) / unit;
 }
@@ -74,7 +77,9 @@ std::vector<std::string> sbatch_arguments(const ClusterSettings& queue, const Jo
     const Limits& limits = job.limits;
     if (limits.memory) add("mem", fmt::format("{}M", divide_up(*limits.memory, 1 << 20)));
     if (limits.cpu_quota) add("cpus-per-task", divide_up(*limits.cpu_quota, Duration(1s).count()));
-    if (job.timeout) add("time", std::chrono::ceil<std::chrono::minutes>(*job.timeout).count());
+    // Only where need be, as a timeout is often just what the partition allows.
+    const Duration grace = job.grace > usual_kill_wait ? job.grace : 0s;
+    if (job.timeout) add("time", std::chrono::ceil<std::chrono::minutes>(*job.timeout + grace).count());
     if (limits.nice) add("nice", *limits.nice);
     for (const Need& gpus : job.resources) add("gres", fmt::format("{}:{}", gpus.resource, gpus.count));
     return arguments;
@@ -135,7 +140,7 @@ std::optional<std::vector<Row>> parse_listing(std::string_view output) {
 Refusal classify_refusal(const Answer& answer) {
     const auto says = [&](std::string_view words) { return answer.text.find(words) != std::string::npos; };
     if (says("Invalid job array specification")) return Refusal::array_size;
-    if (says("MaxSubmitJob")) return Refusal::submit_limit;
+    if (says("MaxSubmitJob") || says("GrpSubmitJob")) return Refusal::submit_limit;
     const bool passing = answer.outcome == Answer::Outcome::failed_for_now ||
                          std::any_of(passing_errors.begin(), passing_errors.end(), says);
     return passing ? Refusal::passing : Refusal::lasting;

@@ -69,6 +69,7 @@ void Desk::called(const Call& call, const Answer& answer, Now now, Steps& steps)
                               : one_line(done ? "squeue printed what was not asked for: " + answer.text
                                               : "no news from Slurm: " + answer.text);
         if (!rows) return;
+        largest_array_ = std::min(2 * largest_array_, sites_largest_array_);
         for (Row& row : *rows) listing[row.token].push_back(std::move(row));
     } else {
         listed_at_ = listed_at_.value_or(now.mono);
@@ -129,8 +130,10 @@ void Desk::submitted(Array& array, const Answer& answer, Now now, Steps& steps) 
         return;
     }
     array.in_slurm = array.was_in_slurm;
-    if (refusal != Refusal::lasting && !array.stored.single) return disband(array);
-    refuse(array, answer.text, now.wall, steps);
+    if (refusal == Refusal::lasting || array.stored.single)
+        return refuse(array, answer.text, now.wall, steps);
+    disband(array);
+    if (refusal == Refusal::array_size) sites_largest_array_ = std::min(sites_largest_array_, largest_array_);
 }
 
 void Desk::listed(Array& array, std::span<const Row> rows, MonoTime now, Steps& steps) {

@@ -25,9 +25,11 @@ MonoTime next_look_time(Duration poll_interval, MonoTime now) {
 }  // namespace
 
 std::optional<Request> Desk::next_visit(const Lane& spool, bool room, MonoTime now) {
-    for (const auto& [token, array] : arrays_) {
+    for (auto& [token, array] : arrays_) {
         if (array.stored.shape.spool != spool || now < array.spool_pause_ends) continue;
         if (array.tasks.empty() && !array.in_slurm) return request::Remove{spool, token};
+        if (!array.to_discard.empty())
+            return request::Discard{spool, token, std::exchange(array.to_discard, {})};
         if (!array.tasks.empty() && array.phase == Phase::unwritten) return next_specs(array);
     }
     return next_look(spool, room, now);
@@ -36,6 +38,10 @@ std::optional<Request> Desk::next_visit(const Lane& spool, bool room, MonoTime n
 request::Prepare Desk::next_specs(const Array& array) {
     const JobArray& stored = array.stored;
     request::Prepare prepare{stored.shape.spool, stored.shape.spool.starts_with(home_ + "/"), stored.token};
+    prepare.spool_in_use = std::any_of(arrays_.begin(), arrays_.end(), [&](const auto& entry) {
+        const JobArray& other = entry.second.stored;
+        return other.shape.spool == prepare.spool && other.slurm_id && !other.attempts.empty();
+    });
     std::size_t bytes = 0;
     for (auto next = stored.attempts.lower_bound(array.next_to_write);
          next != stored.attempts.end() && bytes < spec_bytes_a_request &&
@@ -120,6 +126,7 @@ void Desk::sighted(Array& array, const request::Look::Item& item, Sighting seen,
     task.trouble = one_line(seen.trouble);
     if (!task.trouble.empty()) {
         task.stop_unsent = task.stop.has_value();
+        task.signals.insert(task.signals.begin(), item.signals.begin(), item.signals.end());
         return;
     }
     relay(array.stored.attempts.at(item.index), task, seen, now.wall, steps);
@@ -135,6 +142,7 @@ void Desk::sighted(Array& array, const request::Look::Item& item, Sighting seen,
     // Only a look that began after Slurm's last word is sure to see all that the shim left.
     const bool settled = item.final || seen.sealed || (news.ending && !news.in_doubt);
     if (!settled || (output_left && (room || !task.stop))) return;
+    if (seen.output_size > 0) array.to_discard.push_back(item.index);
     Ending ending =
         ending_from({std::move(seen), item.final ? task.state : "", task.stop.has_value()}, now.wall);
     if (output_left) ending.output_failure = "the runner had no room for it";

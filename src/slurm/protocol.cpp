@@ -7,11 +7,12 @@ namespace cgjob::wire {
 WIRE_FIELDS(slurm::News, it.node, it.started_at, it.signalled_at, it.ending, it.in_doubt);
 WIRE_FIELDS(slurm::request::Run, it.argv, it.input);
 WIRE_FIELDS(slurm::request::Prepare::Spec, it.index, it.launch);
-WIRE_FIELDS(slurm::request::Prepare, it.spool, it.make_spool, it.token, it.specs);
+WIRE_FIELDS(slurm::request::Prepare, it.spool, it.make_spool, it.token, it.specs, it.spool_in_use);
 WIRE_FIELDS(slurm::request::Look::Item, it.token, it.index, it.offset, it.seal, it.final, it.stop,
             it.signals);
 WIRE_FIELDS(slurm::request::Look, it.spool, it.most_output, it.items);
 WIRE_FIELDS(slurm::request::Remove, it.spool, it.token);
+WIRE_FIELDS(slurm::request::Discard, it.spool, it.token, it.indices);
 WIRE_FIELDS(slurm::Sighting, it.trouble, it.missing, it.sealed, it.news, it.output, it.output_size, it.log);
 WIRE_FIELDS(slurm::Answer, it.outcome, it.text, it.sightings);
 

@@ -182,6 +182,10 @@ void Folder::read_output(std::uint32_t index, std::uint64_t offset, std::uint64_
     sighting.output.resize(read_at(sighting.output, header.size() + offset));
 }
 
+void Folder::discard_output(std::uint32_t index) const {
+    static_cast<void>(open(file_name(index, ".output"), O_WRONLY | O_TRUNC));
+}
+
 std::string Folder::end_of_log(std::uint32_t index) const {
     const sys::Fd file = sys::try_open(directory_.get(), file_name(index, log_suffix), O_RDONLY | O_NOFOLLOW);
     if (!file) return "";

@@ -42,10 +42,11 @@ Snapshot read_snapshot(std::span<sys::Message> answers) {
     return snapshot;
 }
 
-bool any_job_runs(const Totals& totals) {
-    return cli::total_of(totals, name_of(JobState::running)) +
-               cli::total_of(totals, name_of(JobState::stopping)) >
-           0;
+// A job's usage changes without an event, and so does the reason why it waits in Slurm.
+bool changes_by_itself(const Snapshot& snapshot) {
+    std::uint64_t in_slots = 0;
+    for (const QueueLoad& queue : snapshot.queues) in_slots += queue.running;
+    return in_slots > cli::total_of(snapshot.totals, name_of(JobState::paused));
 }
 
 }  // namespace
@@ -130,7 +131,7 @@ void Feed::take_answers() {
     ask_for_output();
     if (outdated_) {
         refresh_soon();
-    } else if (any_job_runs(scene_.snapshot().totals)) {
+    } else if (changes_by_itself(scene_.snapshot())) {
         refresh_timer_.set(std::max(rested_at_, asked_at_ + sample_interval));
     }
 }

@@ -168,4 +168,21 @@ TEST(ClusterSimulation, ListsAtMostOnceAnIntervalWhetherOrNotTheControllerAnswer
     EXPECT_LE(history.cluster.listings, history.elapsed() / poll_interval + 1);
 }
 
+TEST(ClusterSimulation, WaitsAtAGroupsLimitOfJobsAndSendsWholeArraysAgainAfterIt) {
+    History history(1);
+    history.cluster.submit_limit = 1;
+    for (int job = 0; job < 300; ++job) history.submit();
+    while (history.cluster.runs.size() < 10 && !history.at_rest()) history.turn(false);
+    EXPECT_EQ(history.cluster.last_array_size, 1);
+
+    history.cluster.submit_limit = SIZE_MAX;
+    std::size_t largest = 0;
+    for (int turn = 0; turn < 50'000 && !history.at_rest(); ++turn) {
+        history.turn(false);
+        largest = std::max(largest, history.cluster.last_array_size);
+    }
+    EXPECT_GT(largest, 2);
+    history.check();
+}
+
 }  // namespace cgjob::slurm::desk_test

@@ -32,6 +32,13 @@ Answer FakeCluster::serve(const Request& request) {
                                      return Answer{};
                                  },
                                  [&](const request::Look& items) { return look(items); },
+                                 [&](const request::Discard& discard) {
+                                     for (const std::uint32_t index : discard.indices) {
+                                         if (Files* files = files_of(discard.token, index))
+                                             files->discarded = true;
+                                     }
+                                     return Answer{};
+                                 },
                                  [&](const request::Remove& remove) {
                                      folders_.erase(remove.token);
                                      return Answer{};
@@ -70,6 +77,11 @@ Answer FakeCluster::submit(const std::vector<std::string>& argv) {
         for (auto index = std::stoul(range); index <= last; ++index) indices.emplace_back(index);
     }
     if (indices.empty()) indices.emplace_back();
+    const auto waiting =
+        std::count_if(jobs_.begin(), jobs_.end(), [](const Job& job) { return job.state < State::running; });
+    if (waiting + indices.size() > submit_limit)
+        return {Answer::Outcome::failed, "AssocGrpSubmitJobsLimit\nJob violates accounting/QOS policy"};
+    last_array_size = indices.size();
     ++last_id_;
     for (const auto index : indices) {
         jobs_.push_back({last_id_, index, option_in(argv, "--job-name="),
@@ -94,7 +106,7 @@ Answer FakeCluster::look(const request::Look& request) {
         seen.sealed = files->sealed = files->sealed || (item.seal && !files->news.started_at);
         files->stop_ordered = files->stop_ordered || item.stop;
         seen.news = files->news;
-        if (!seen.news.started_at) continue;
+        if (!seen.news.started_at || files->discarded) continue;
         seen.output_size = fake_output.size();
         seen.output = fake_output.substr(item.offset, std::min<std::uint64_t>(request.most_output, 8));
     }

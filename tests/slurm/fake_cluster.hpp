@@ -23,6 +23,9 @@ public:
     bool reachable = true;
     std::map<AttemptId, int> runs;
     int listings = 0;
+    // Of held and pending jobs.
+    std::size_t submit_limit = SIZE_MAX;
+    std::size_t last_array_size = 0;
 
 private:
     enum class State { held, pending, running, completed, cancelled };
@@ -38,6 +41,7 @@ private:
         AttemptId id;
         bool sealed = false;
         bool stop_ordered = false;
+        bool discarded = false;
         News news;
     };
 

@@ -52,6 +52,13 @@ TEST(Sbatch, IsAskedForNoLessThanTheJobWants) {
         ElementsAre("--mem=9G", "--mem=2M", "--cpus-per-task=1", "--time=1", "--gres=gpu:2"));
 }
 
+TEST(Sbatch, IsAskedForTimeForAGraceThatIsLongerThanSlurms) {
+    for (const auto& [grace, time] : {std::pair{"30s", "--time=120"}, {"10min", "--time=130"}}) {
+        const OptionTexts texts = {{"timeout", {"2h"}}, {"grace", {grace}}};
+        EXPECT_THAT(sbatch_arguments({}, must(resolve_options(job_options(), texts))), ElementsAre(time));
+    }
+}
+
 TEST(Sbatch, GetsOnlyTheIndicesThatAreLeft) {
     const JobArray array{.token = "t", .attempts = {{0, {}}, {2, {}}, {3, {}}, {4, {}}, {9, {}}}};
     EXPECT_THAT(submit_command(array).argv, Contains("--array=0,2-4,9"));

@@ -127,6 +127,7 @@ private:
         std::map<std::uint32_t, AttemptId> submitted;  // by the sbatch that is running
         std::set<std::string> to_cancel;
         std::set<std::string> to_ring;
+        std::vector<std::uint32_t> to_discard;  // output that holds room which the other tasks may need
         MonoTime spool_pause_ends;
         int failed_removals = 0;
         std::string trouble;
@@ -176,6 +177,8 @@ private:
     std::optional<request::Look> next_look(const Lane& spool, bool room, MonoTime now);
     void visited(const request::Prepare& prepare, const Answer& answer, Now now, Steps& steps);
     void visited(const request::Remove& remove, const Answer& answer, Now now, Steps& steps);
+    // What it fails to free goes with the folder.
+    static void visited(const request::Discard&, const Answer&, Now, Steps&) {}
     void visited(const request::Look& look, Answer& answer, Now now, Steps& steps);
     void sighted(Array& array, const request::Look::Item& item, Sighting seen, bool room, Now now,
                  Steps& steps);
@@ -188,7 +191,8 @@ private:
     std::map<AttemptId, ArrayShape> unplaced_;
     std::map<std::string, Array> arrays_;  // by token
     std::map<AttemptId, Place> places_;
-    std::size_t largest_array_ = 1000;  // Slurm's default allows 1001; it shrinks when one is refused
+    std::size_t sites_largest_array_ = 1000;  // Slurm's default allows 1001; it shrinks when one is refused
+    std::size_t largest_array_ = sites_largest_array_;  // less for a while, after a limit on submitted jobs
 
     std::optional<Call> call_;
     std::optional<MonoTime> listed_at_;

@@ -43,6 +43,7 @@ struct Prepare {
     bool make_spool = false;
     std::string token;
     std::vector<Spec> specs;
+    bool spool_in_use = false;  // jobs in Slurm depend on it, so if it is missing it is only away
 };
 
 struct Look {
@@ -66,9 +67,17 @@ struct Remove {
     std::string token;
 };
 
+// Frees the output of attempts whose results are committed.
+struct Discard {
+    std::string spool;
+    std::string token;
+    std::vector<std::uint32_t> indices;
+};
+
 }  // namespace request
 
-using Request = std::variant<request::Run, request::Prepare, request::Look, request::Remove>;
+using Request =
+    std::variant<request::Run, request::Prepare, request::Look, request::Remove, request::Discard>;
 
 struct Sighting {
     std::string trouble;   // why nothing could be seen

@@ -55,6 +55,7 @@ public:
     // Fills in `output` and `output_size`.
     void read_output(std::uint32_t index, std::uint64_t offset, std::uint64_t most, Sighting& sighting) const;
     [[nodiscard]] std::string end_of_log(std::uint32_t index) const;
+    void discard_output(std::uint32_t index) const;
 
     // For the shim. False if the attempt was taken or sealed before.
     [[nodiscard]] bool claim(std::uint32_t index) const;
