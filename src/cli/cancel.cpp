@@ -1,4 +1,5 @@
 #include "cgjob/cli/console.hpp"
+#include "cgjob/cli/control.hpp"
 #include "cgjob/cli/json.hpp"
 #include "cgjob/cli/selection.hpp"
 #include "cgjob/cli/watcher.hpp"
@@ -17,12 +18,22 @@ int cancel_jobs(const Invocation& invocation) {
     Client client(invocation.instance);
     client.follow();
     // The watch turns the selector into ids, which mean the same jobs if the call has to be repeated.
-    Watcher watcher(client, selector);
-    const std::uint64_t count = watcher.unfinished().size();
-    if (count > 0)
-        client.call("CancelJobs", selector_of(watcher.unfinished().ranges()), invocation.has("now"));
-    if (!invocation.has("no-wait")) watcher.await_all();
-    watcher.release();
+    std::optional<Watcher> watcher(std::in_place, client, selector);
+    if (watcher->selected().empty() && !selector.empty()) return report_count(invocation, "cancelled", 0);
+    std::uint64_t count = watcher->unfinished().size();
+    if (count > 0) {
+        OptionTexts pinned = selector_of(watcher->unfinished().ranges());
+        const bool by_state = selector.contains("state");
+        if (by_state) pinned["state"] = selector.at("state");
+        const auto cancelled = client.call("CancelJobs", pinned, invocation.has("now")).read<std::uint64_t>();
+        // Jobs that have left the state since the watch go on, and are not waited for.
+        if (by_state && std::exchange(count, cancelled) > cancelled) {
+            pinned["state"].emplace_back(name_of(JobState::stopping));
+            watcher.emplace(client, pinned);
+        }
+    }
+    if (!invocation.has("no-wait")) watcher->await_all();
+    watcher->release();
     if (invocation.json) print(numbers_json({{"cancelled", count}}) + '\n');
     return 0;
 }

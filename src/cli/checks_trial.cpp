@@ -44,11 +44,16 @@ bool is_on_cgroup_v1(const std::string& controller) {
            membership.find(':' + controller + ',') != std::string::npos;
 }
 
+std::string erase_finished_jobs(sys::Instance instance) {
+    return cure::cgjob(instance,
+                       instance == sys::Instance::system ? "clean --all --owner all" : "clean --all");
+}
+
 Finding unstarted_trial(sys::Instance instance, const JobRecord& job) {
     const std::string text = "it could not start: " + job.waiting_for.value_or("no reason is given");
     if (job.reason == Reason::queue_paused)
         return {Verdict::warning, text, cure::cgjob(instance, "queue resume " + quoted_argument(job.queue))};
-    if (job.reason == Reason::disk) return {Verdict::fault, text, cure::cgjob(instance, "clean --all")};
+    if (job.reason == Reason::disk) return {Verdict::fault, text, erase_finished_jobs(instance)};
     // A runner that is busy is not at fault.
     return {Verdict::skipped, text};
 }
@@ -110,7 +115,7 @@ Finding check_room(sys::Instance instance, const Finding& state_folder) {
             fmt::format("jobs are refused, with {}. Erase the finished ones, free other space, or lower "
                         "keep-free in the config",
                         state_folder.text.substr(0, state_folder.text.find(';'))),
-            cure::cgjob(instance, "clean --all")};
+            erase_finished_jobs(instance)};
 }
 
 Finding check_trial_job(sys::Instance instance) {
@@ -118,6 +123,7 @@ Finding check_trial_job(sys::Instance instance) {
                                                  {"cwd", {"/"}},
                                                  {"clean-env", {"true"}},
                                                  {"rm", {"true"}},
+                                                 {"shell", {"false"}},
                                                  {"retries", {"0"}},
                                                  {"priority", {"1000000"}}},
                                      .operands = {"/bin/sh", "-c", "echo $CGJOB_ID"}});
@@ -130,7 +136,8 @@ Finding check_trial_job(sys::Instance instance) {
     Watcher watcher(client, {id, id}, false);
     const JobRecord job = await_trial(client, watcher, id);
     if (!job.result) client.call("Cancel", id);
-    if (job.attempt == 0) return unstarted_trial(instance, job);
+    const bool waits_in_slurm = job.slurm_id && job.state == JobState::queued;
+    if (job.attempt == 0 || waits_in_slurm) return unstarted_trial(instance, job);
 
     std::string output;
     OutputFollower(client, {id, job.attempt}, [&](Stream, std::string_view bytes) {

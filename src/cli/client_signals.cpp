@@ -19,7 +19,12 @@ void Client::connect() {
     matches_.push_back(bus_->match(
         fmt::format("type='signal',sender='org.freedesktop.DBus',member='NameOwnerChanged',arg0='{}'",
                     api::manager.service),
-        [this](sys::Message&) { news_.lost_track = true; }));
+        [this](sys::Message& signal) {
+            const auto [name, old_owner, new_owner] =
+                signal.read_all<std::string, std::string, std::string>();
+            daemon_changed_ = !new_owner.empty();
+            news_.lost_track = true;
+        }));
 }
 
 void Client::disconnect() {
@@ -46,6 +51,11 @@ void Client::read_signals() {
     for (int count = 0; count < most_signals_a_look && bus_->process(); ++count) {
     }
     if (!bus_->is_open()) disconnect();
+}
+
+bool Client::take_change_of_daemon() {
+    read_signals();
+    return std::exchange(daemon_changed_, false);
 }
 
 void Client::check_deadline() const {

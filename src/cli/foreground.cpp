@@ -6,19 +6,27 @@
 #include "cgjob/sys/clock.hpp"
 
 namespace cgjob::cli {
+namespace {
 
-void Foreground::cancel(bool now) {
+// One termination often arrives twice: `timeout` signals its child and then its process group.
+constexpr Duration echo_time = 500ms;
+
+}  // namespace
+
+void Foreground::cancel() {
     if (!own_) {
         if (write_failure_) std::rethrow_exception(write_failure_);
         fail(Errc::failed, "interrupted; what was submitted earlier under this key goes on");
     }
-    client_.call("CancelJobs", selector_of(std::span(&jobs_, 1)), now);
+    if (cancelled_at_ && sys::mono_now() < *cancelled_at_ + echo_time) return;
+    client_.call("CancelJobs", selector_of(watcher_.selected().ranges()), cancelled_at_.has_value());
+    if (!cancelled_at_) cancelled_at_ = sys::mono_now();
 }
 
 void Foreground::heed_interrupts() {
     for (int received = 0; (received = interrupts_received()) > interrupts_heeded_;) {
         interrupts_heeded_ = received;
-        cancel(received > 1 || write_failure_);
+        cancel();
     }
 }
 
@@ -32,9 +40,10 @@ void Foreground::write(Stream stream, std::string_view bytes) {
             bytes.remove_prefix(size);
         } else if (number != EINTR) {
             write_failure_ = write_failure(stream, number);
-            cancel(false);
+            if (!cancelled_at_) cancel();
         }
         heed_interrupts();
+        watcher_.hold_on();
     }
 }
 

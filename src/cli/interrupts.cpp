@@ -18,10 +18,7 @@ std::atomic<int> interrupt_count = 0;
 std::optional<sigset_t> receptive_mask;
 
 void count_interrupt(int number) {
-    if (number == SIGALRM) return;
-    ++interrupt_count;
-    // Ends a write that was just about to begin.
-    alarm(1);
+    if (number != SIGALRM) ++interrupt_count;
 }
 
 template <class Action>
@@ -69,7 +66,7 @@ void await_fd(int fd, short events, std::optional<MonoTime> until) {
 ssize_t write_interruptibly(int fd, std::string_view bytes) {
     ssize_t size = 0;
     while_receptive([&] {
-        if (interrupt_count > 0) alarm(1);
+        if (receptive_mask) alarm(1);
         size = write(fd, bytes.data(), bytes.size());
         if (size < 0 && errno == EAGAIN) {
             pollfd writable{fd, POLLOUT, 0};

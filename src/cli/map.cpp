@@ -50,10 +50,11 @@ void print_batch_ids(const Batch& batch, bool json) {
     if (!json && terminal_size(Stream::err)) warn(fmt::format("this is batch {}", batch.number));
 }
 
-void print_outputs(Client& client, const Foreground& foreground, const OutputSink& sink,
+void print_outputs(Client& client, Watcher& watcher, const Foreground& foreground, const OutputSink& sink,
                    std::span<const IdRange> finished) {
     std::vector<JobId> ids;
     const auto print_some = [&] {
+        watcher.hold_on();
         auto [file, covered] = client.call("OpenOutputs", ids).read_all<sys::Fd, std::uint32_t>();
         FrameReader().read_on(file.get(), sink);
         ids.erase(ids.begin(), ids.begin() + std::min<std::ptrdiff_t>(covered, std::ssize(ids)));
@@ -103,7 +104,7 @@ void follow_batch(Client& client, Watcher& watcher, Foreground& foreground, cons
             // After a stop, the jobs that the others are waiting for will not finish.
             finished = client.stopped() ? held.ranges() : take_in_order(held, watcher.unfinished());
         }
-        print_outputs(client, foreground, sink, finished);
+        print_outputs(client, watcher, foreground, sink, finished);
         if (watcher.done()) return;
         const auto redraw_at = bar.draw();
         foreground.heed_interrupts();
@@ -118,7 +119,13 @@ int run_batch(Submission& submission, const sys::Fd& inputs, const Invocation& i
     catch_interrupts();
     const Batch batch = submission.send_map(client, inputs);
     Watcher watcher(client, batch.ids, submission.keyed());
-    Foreground foreground(client, batch.ids,
+    if (watcher.selected().size() < batch.ids.size()) {
+        fail(Errc::no_such_job,
+             "this key belongs to batch {0}, part of which is erased; to run it again, first: cgjob clean "
+             "--batch {0}",
+             batch.number);
+    }
+    Foreground foreground(client, watcher,
                           watcher.done() || submission.made(client, watcher.unfinished().front().id));
     follow_batch(client, watcher, foreground, batch, invocation.has("keep-order"));
     watcher.release();

@@ -92,8 +92,9 @@ int switch_queue(const Invocation& invocation, const char* method, const Argumen
     client.follow();
     const bool was_frozen = is_frozen(client, name);
     client.call(method, name, arguments...);
-    if (is_frozen(client, name) != was_frozen)
-        StateChange(client, {{"queue", {name}}}, {was_frozen ? JobState::paused : JobState::running}).await();
+    if (is_frozen(client, name) == was_frozen) return 0;
+    const OptionTexts its_jobs{{"queue", {name}}, {"owner", {"all"}}};
+    StateChange(client, its_jobs, {was_frozen ? JobState::paused : JobState::running}).await();
     return 0;
 }
 

@@ -41,7 +41,7 @@ int run_job(const Invocation& invocation) {
 
     Watcher watcher(client, {id, id}, submission.keyed());
     const bool own = submission.made(client, id);
-    Foreground foreground(client, {id, id}, own);
+    Foreground foreground(client, watcher, own);
     OutputFollower output(client, {id, own ? 0 : get_job(client, id).attempt}, foreground.sink());
     // Events that came before a watch of its own are not told again.
     if (submission.keyed()) output.advance({.finished = watcher.finished().ranges(), .events_missed = true});

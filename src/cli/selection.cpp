@@ -7,10 +7,20 @@ namespace {
 
 constexpr std::uint32_t jobs_a_page = 1000;
 
+// Keeping only the last would act on fewer jobs than were asked for.
+Expected<> add_selector_option(OptionTexts& texts, std::string_view name, std::string word) {
+    const auto earlier = texts.find(std::string(name));
+    if (earlier != texts.end() &&
+        must(find_option(selector_options(), name))->info.kind != OptionKind::list &&
+        earlier->second.front() != word)
+        return invalid("--{} is given twice, and selects only one; use a command for each", name);
+    return add_to<selector_options>(texts, name, std::move(word));
+}
+
 }  // namespace
 
 const TableFlags selector_flags{"Selectors, which narrow each other", rows_of<selector_options>,
-                                add_to<selector_options>};
+                                add_selector_option};
 
 OptionTexts selector_of(const Invocation& invocation) {
     OptionTexts selector = invocation.options;

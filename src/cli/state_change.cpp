@@ -12,6 +12,17 @@ OptionTexts in_states(OptionTexts selector, const std::set<JobState>& states) {
     return selector;
 }
 
+// Jobs on a cluster are never frozen.
+IdSet local_jobs(Client& client, IdSet ids) {
+    if (ids.empty()) return ids;
+    for_each_page(client, selector_of(ids.ranges()), [&](const std::vector<JobRecord>& page) {
+        for (const JobRecord& job : page) {
+            if (job.slurm_id) ids.take(job.id);
+        }
+    });
+    return ids;
+}
+
 }  // namespace
 
 StateChange::StateChange(Client& client, const OptionTexts& selector, std::set<JobState> from)
@@ -23,7 +34,7 @@ StateChange::StateChange(Client& client, const OptionTexts& selector, std::set<J
 
 void StateChange::await() {
     if (!watcher_) return;
-    for (IdSet pending = watcher_->selected(); !pending.empty();) {
+    for (IdSet pending = local_jobs(client_, watcher_->selected()); !pending.empty();) {
         const Progress progress = watcher_->next();
         for (const JobEvent& event : progress.events) {
             if (!from_.contains(event.state) || event.kind == EventKind::queued)

@@ -8,14 +8,24 @@ namespace cgjob::cli {
 namespace {
 
 constexpr Flag wait_flags[] = {
-    {"all", 'a', "", "Wait until no job is unfinished, even one that is submitted meanwhile"},
+    {"all", 'a', "", "Wait until no selected job is unfinished, even one that is submitted meanwhile"},
     {"ready", 0, "", "Wait only until jobs with --sd-notify have sent READY=1"},
     {"timeout", 0, "DURATION", "Give up after this long and exit with 124; the jobs go on"},
 };
 
-int wait_until_idle(Client& client) {
+// A mistyped name must not pass for a success. A state or a result may well rule out all its jobs.
+void require_named(const Watcher& watcher, const OptionTexts& selector) {
+    if (watcher.selected().empty() && selector.contains("name") && !selector.contains("state") &&
+        !selector.contains("result")) {
+        fail(Errc::no_such_job, "no job named \"{}\" matches; cgjob list --all shows those that there are",
+             selector.at("name").front());
+    }
+}
+
+int wait_until_idle(Client& client, const OptionTexts& selector) {
     for (;;) {
-        Watcher watcher(client, OptionTexts());
+        Watcher watcher(client, selector);
+        require_named(watcher, selector);
         if (watcher.done()) {
             watcher.release();
             return watcher.all_succeeded() ? 0 : 1;
@@ -26,6 +36,7 @@ int wait_until_idle(Client& client) {
 
 int wait_for_selected(Client& client, const OptionTexts& selector) {
     Watcher watcher(client, selector);
+    require_named(watcher, selector);
     watcher.await_all();
     const JobExit ended =
         watcher.selected().size() == 1 ? job_exit(client, watcher) : JobExit{watcher.all_succeeded() ? 0 : 1};
@@ -48,10 +59,14 @@ std::optional<JobRecord> strike_off_ready(Client& client, IdSet& pending) {
 
 int wait_until_ready(Client& client, const OptionTexts& selector) {
     Watcher watcher(client, selector);
-    IdSet pending = selector.empty() ? watcher.unfinished() : watcher.selected();
+    require_named(watcher, selector);
+    // Earlier jobs of a name have no say while one is unfinished.
+    const bool only_unfinished = selector.empty() || (selector.contains("name") && !watcher.done());
+    IdSet pending = only_unfinished ? watcher.unfinished() : watcher.selected();
+    const bool is_single = pending.size() == 1;
     for (bool look = true; !pending.empty();) {
         if (const auto job = look ? strike_off_ready(client, pending) : std::nullopt) {
-            const int status = watcher.selected().size() == 1 ? exit_status_of(*job) : 1;
+            const int status = is_single ? exit_status_of(*job) : 1;
             watcher.release();
             warn(fmt::format("job {} finished ({}) without having sent READY=1", job->id,
                              name_of(*job->result)));
@@ -59,9 +74,10 @@ int wait_until_ready(Client& client, const OptionTexts& selector) {
         }
         if (pending.empty()) break;
         const Progress progress = watcher.next();
-        look = progress.events_missed || !progress.finished.empty();
+        look = progress.events_missed;
         for (const JobEvent& event : progress.events) {
             if (event.kind == EventKind::ready && pending.contains(event.job)) pending.take(event.job);
+            look = look || (event.kind == EventKind::finished && pending.contains(event.job));
         }
     }
     watcher.release();
@@ -77,7 +93,9 @@ int wait_for_jobs(const Invocation& invocation) {
     }
     try {
         if (invocation.has("ready")) return wait_until_ready(client, selector);
-        return selector.empty() ? wait_until_idle(client) : wait_for_selected(client, selector);
+        // Jobs leave a state as they go on, so a second look would not find them.
+        const bool looks_again = invocation.has("all") && !selector.contains("state");
+        return looks_again ? wait_until_idle(client, selector) : wait_for_selected(client, selector);
     } catch (const DeadlinePassed&) {
         warn("the time to wait has passed; the jobs go on");
         return exit_status(Result::timeout, {}, {});

@@ -9,7 +9,6 @@ namespace {
 
 constexpr Duration signal_pace = 40ms;
 constexpr int signal_burst = 8;
-constexpr std::uint64_t most_events_a_signal = 256;
 
 }  // namespace
 
@@ -36,7 +35,7 @@ void Announcer::end_turn(sys::Bus& bus) {
 
 void Announcer::announce_now(sys::Bus& bus) {
     const std::uint64_t last = engine_.last_committed_event();
-    if (const auto count = std::min(last - announced_, most_events_a_signal); count > 0) {
+    if (const auto count = std::min(last - announced_, api::most_events_a_signal); count > 0) {
         engine_.guarded([&] {
             auto events = engine_.store().events().after(last - count, count);
             // A signal on the system bus reaches every user.

@@ -5,6 +5,7 @@
 #include "cgjob/api/names.hpp"
 #include "cgjob/api/records.hpp"
 #include "cgjob/core/capacity.hpp"
+#include "cgjob/store/queries.hpp"
 #include "cgjob/sys/clock.hpp"
 
 namespace cgjob::daemon {
@@ -68,7 +69,14 @@ void Filing::survey(const store::Commands& slice) {
 std::optional<store::Receipt> Filing::admit(Call& call) {
     Engine& engine = call.engine;
     Intake intake(engine, call.caller);
-    if (auto keyed = intake.match_key(group(), digest_)) return keyed;
+    if (auto keyed = intake.match_key(group(), digest_)) {
+        // Its first or last jobs may have been erased, and the answer is the same even so.
+        if (keyed->count < jobs_ && keyed->batch) {
+            keyed->first = store::batch_ids(call.database(), *keyed->batch).value().first;
+            keyed->count = jobs_;
+        }
+        return keyed;
+    }
     intake.admit(group().options);
     check_input(call);
     if (slices_.size() == 1) {

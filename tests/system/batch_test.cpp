@@ -99,6 +99,21 @@ TEST_P(Batches, AnInterruptCancelsTheBatchAndNoOtherJob) {
     EXPECT_TRUE(has(show(other), {{"state", "running"}}));
 }
 
+TEST_P(Batches, KeepTheirOutputForASlowReaderThroughARestartThoughTheyAreToBeErased) {
+    start();
+    const Id unwatched = submit("true", {"--rm", "--hold"});
+    Process pipeline(command({"bash", "-o", "pipefail", "-c",
+                              "seq 5 | cgjob map --rm -- seq 1 1 {}00000 | { " + kUntilGo + "wc -l; }"}));
+    await("the batch to finish", [&] { return all_jobs({"--state", "finished"}).size() == 5; });
+    restart();
+    must({"release", str(unwatched)});
+    await("the jobs that nobody watches to be erased", [&] { return all_jobs().size() <= 5; });
+    go();
+    const Outcome outcome = pipeline.wait();
+    EXPECT_TRUE(exited(outcome, 0));
+    EXPECT_EQ(outcome.out, "1500000\n");
+}
+
 TEST_P(Batches, ATerminalGetsAProgressBarThatLeavesTheOutputWhole) {
     start(1);
     write_file(marker("inputs"), "echo one; false\nprintf tw\necho o\n" + kUntilGo + "echo three\n");

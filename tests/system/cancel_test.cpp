@@ -115,6 +115,27 @@ TEST_P(Cancel, AQueuedJobNeverRuns) {
     EXPECT_FALSE(marked("ran"));
 }
 
+TEST_P(Cancel, OfTheQueuedJobsSparesOneThatStartsMeanwhile) {
+    start(1);
+    submit_running(kUntilGo);
+    const Id starting = submit(kForever);
+    const Id queued = submit(kForever);
+    const auto watches = monitor_calls("Watch");
+    send_signal(daemon_pid(), SIGSTOP);
+    Process cancel = cgjob_in_background({"cancel", "--json", "--state", "queued"});
+    await("the client to ask which jobs are queued", [&] { return !watches->out().empty(); });
+    cancel.signal(SIGSTOP);
+    send_signal(daemon_pid(), SIGCONT);
+    in_state(starting, "queued");
+    go();
+    in_state(starting, "running");
+    cancel.signal(SIGCONT);
+
+    EXPECT_EQ(Json::parse(cancel.wait().out).at("cancelled"), 1);
+    EXPECT_TRUE(has(show(starting), {{"state", "running"}}));
+    EXPECT_TRUE(has(show(queued), {{"result", "cancelled"}}));
+}
+
 TEST_P(Cancel, AFinishedJobKeepsItsResult) {
     start();
     const Json before = finished(submit("exit 3"));

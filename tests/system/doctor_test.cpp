@@ -105,6 +105,20 @@ TEST_P(DoctorOfSystem, TellsOfATrialThatFails) {
     EXPECT_THAT(outcome.out, ContainsRegex("fault +trial job .*/no/such/file.*run: journalctl"));
 }
 
+TEST_P(DoctorOfSystem, PassesAQueueWhoseJobsRunUnderAShell) {
+    start(1, "shell = true");
+    EXPECT_THAT(must({"doctor"}), ContainsRegex("ok +trial job"));
+}
+
+TEST_P(DoctorOfSystem, MendsADiskThatAMemberHasFilled) {
+    const Mount disk("tmpfs", state_folder(), "size=64M");
+    start(4, "[disk]\nkeep-free = '30M'\n[users]\nmax-bytes = '1G'");
+    finished(submit_as("alice", "head -c 20M /dev/zero"));
+    EXPECT_TRUE(mends(command({}), fmt::format("head -c 15M /dev/zero >{}/ballast", state_folder().string()),
+                      "disk"));
+    stop();
+}
+
 TEST_P(DoctorOfSystem, TellsOfAKernelThatWillNotDo) {
     const Outcome old = shell("setarch --uname-2.6 cgjob doctor");
     EXPECT_TRUE(exited(old, 1));

@@ -31,6 +31,18 @@ TEST_P(Keys, RunAndMapReplayWhatHasFinishedAlready) {
     EXPECT_EQ(all_jobs().size(), 3);
 }
 
+TEST_P(Keys, ABatchThatIsPartlyErasedKeepsItsIdsAndNeverPassesForASuccess) {
+    start();
+    const Words map = {"map", "--key", "k"};
+    const Words command = {"--", "test", "{}", "=", "2"};
+    EXPECT_TRUE(exited(cgjob(map + command, "1\n2\n3\n"), 1));
+    must({"clean", "--result", "failure"});
+    EXPECT_TRUE(refused(cgjob(map + command, "1\n2\n3\n"), "cgjob clean --batch 1"));
+    EXPECT_EQ(must(map + Words{"--detach"} + command, "1\n2\n3\n"), "1\n2\n3\n");
+    must({"clean", "--batch", "1"});
+    EXPECT_EQ(must(map + Words{"--detach"} + command, "1\n2\n3\n"), "4\n5\n6\n");
+}
+
 TEST_P(Keys, AnInterruptCancelsOnlyForTheRunThatSubmittedTheJob) {
     start();
     const Words words = {"run", "--key", "k", "--", "sh", "-c", "echo begun; " + kForever};

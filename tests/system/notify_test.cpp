@@ -40,6 +40,15 @@ TEST_P(Readiness, SystemdNotifyFromAScriptSatisfiesAWaiter) {
 
 CGJOB_SUITE_OF(Notify, NotifyTest, Instance::system);
 
+TEST_P(Notify, AWaitByNamePassesOverAnEarlierJobOfThatName) {
+    start();
+    const Words options = {"--sd-notify", "--name", "database"};
+    finished(submit("exit 3", options));
+    EXPECT_TRUE(exited(cgjob({"wait", "--ready", "--name", "database"}), 3));
+    submit("systemd-notify --ready; " + kForever, options);
+    EXPECT_TRUE(exited(cgjob({"wait", "--ready", "--name", "database"}), 0));
+}
+
 TEST_P(Notify, EachJobThatAsksHasASocketOfItsOwn) {
     start();
     submit("echo $NOTIFY_SOCKET >first; " + kForever, {"--sd-notify"});

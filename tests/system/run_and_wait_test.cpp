@@ -50,6 +50,29 @@ TEST_P(RunCommand, IsCancelledByIntTermAndHup) {
     }
 }
 
+TEST_P(RunCommand, LeavesTheGraceToInterruptsThatComeTogetherAndALaterOneEndsIt) {
+    start();
+    const Words words = {"run", "--grace", "1h", "--", "sh", "-c"};
+    Process client = cgjob_in_background(
+        words + Words{"trap '" + kUntilGo + "echo tidied; exit' TERM; echo begun; sleep 1000 & wait"});
+    await("the job to begin", [&] { return !client.out().empty(); });
+    client.signal(SIGSTOP);
+    await("the client to stop", [&] { return process_status(client.pid(), "State").starts_with('T'); });
+    for (const int signal : {SIGTERM, SIGHUP, SIGCONT}) client.signal(signal);
+    in_state(1, "stopping");
+    go();
+    EXPECT_EQ(client.wait().out, "begun\ntidied\n");
+    EXPECT_TRUE(has(show(1), {{"result", "cancelled"}, {"escalated", false}}));
+
+    Process insistent = cgjob_in_background(words + Words{kStubborn});
+    await_marker("ready");
+    await("the job to be killed", [&] {
+        insistent.signal(SIGINT);
+        return show(2).at("state") == "finished";
+    });
+    EXPECT_TRUE(has(show(2), {{"result", "cancelled"}, {"signal", "KILL"}}));
+}
+
 TEST_P(RunCommand, IsCancelledByAClosedPipe) {
     start();
     EXPECT_EQ(shell("cgjob run -- sh -c 'while echo y; do sleep 0.01; done' | head -n 1").out, "y\n");
@@ -84,6 +107,42 @@ TEST_P(Wait, GivesUpAtItsTimeoutAndLeavesTheJobAlone) {
     const Id id = submit_running(kForever);
     EXPECT_TRUE(exited(cgjob({"wait", "--timeout", "200ms", str(id)}), 124));
     EXPECT_TRUE(has(show(id), {{"state", "running"}}));
+}
+
+TEST_P(Wait, RefusesANameThatNoJobHasAndTwoValuesForOneSelector) {
+    start();
+    finished(submit("true", {"--name", "evaluate"}));
+    for (const Words& mode : {Words{}, {"--all"}, {"--ready"}})
+        EXPECT_TRUE(refused(cgjob(Words{"wait", "--name", "evalute"} + mode), "no job named \"evalute\""));
+    EXPECT_TRUE(exited(cgjob({"wait", "--name", "evaluate", "--state", "running"}), 0));
+    EXPECT_THAT(cgjob({"cancel", "--name", "evalute"}).err, HasSubstr("no selected job"));
+    EXPECT_TRUE(refused(cgjob({"wait", "--name", "other", "--name", "evaluate"}), "--name is given twice"));
+}
+
+TEST_P(Wait, ForAllOfAQueueTakesInTheJobsThatAreSubmittedMeanwhile) {
+    start(4, "[queues.crawl]");
+    submit_running(kForever);
+    submit_running(kUntilGo + "cgjob submit --queue crawl -- false", {"--queue", "crawl"});
+    const auto watches = monitor_calls("Watch");
+    Process waiter = cgjob_in_background({"wait", "--all", "--queue", "crawl"});
+    await("the waiter's watch", [&] { return !watches->out().empty(); });
+    go();
+    EXPECT_TRUE(exited(waiter.wait(), 1));
+}
+
+TEST_P(Wait, FetchesTheEventsThatASignalLeftOutAndDoesNotListItsJobsAgain) {
+    start();
+    must({"map", "--detach", "--hold", "--", "true"}, numbered_lines(5000));
+    const auto watches = monitor_calls("Watch");
+    Process waiter = cgjob_in_background({"wait", "--batch", "1"});
+    await("the waiter's watch", [&] { return !watches->out().empty(); });
+    Bus bus = connect();
+    for (const char* ids : {"1-2000", "2001-4000", "4001-4999", "5000"}) {
+        EXPECT_TRUE(waiter.running());
+        bus.call("CancelJobs", "a{sv}b", 1, "ids", "s", ids, 0).at(0);
+    }
+    EXPECT_TRUE(exited(waiter.wait(), 1));
+    EXPECT_EQ(lines_of(watches->out()).size(), 1);
 }
 
 TEST_P(Wait, ForAllOfNothingSucceeds) {

@@ -1,5 +1,6 @@
 // What is a cluster queue's own: its options, its refusals, its users and its spool.
 #include "system/support/cluster.hpp"
+#include "system/support/tmux.hpp"
 
 namespace cgjob::test {
 namespace {
@@ -57,6 +58,7 @@ TEST_P(ClusterQueue, RefusesByNameWhatItHasNoEquivalentOf) {
     EXPECT_TRUE(refused(cgjob({"edit", str(scoped), "--queue", "work"}), "scope"));
     const Id running = submit_running(kForever);
     EXPECT_TRUE(refused(cgjob({"pause", str(running)}), "Slurm"));
+    EXPECT_THAT(cgjob({"pause", "--all"}).err, HasSubstr("no selected job could be paused"));
     EXPECT_TRUE(refused(cgjob({"edit", str(running), "--timeout", "1h"}), "Slurm"));
     EXPECT_EQ(all_jobs().size(), 2);
 }
@@ -127,8 +129,9 @@ TEST_P(ClusterQueue, RunsEverythingAsTheOwnerAndKeepsTheSpoolPrivate) {
         submit_as("alice", "id -un; id -Gn; " + kUntilGo, kInWork + Words{"--env", "SECRET=hunter2"});
     in_state(id, "running");
     EXPECT_THAT(lines_of(read_marker("calls")), Each(AllOf(StartsWith("alice "), Not(HasSubstr("hunter2")))));
+    // A client that is being started has its agent's name.
     EXPECT_THAT(lines_of(output_of({{"ps", "--no-headers", "-o", "user", "-C", "cgjob-agent,cgjob-shim"}})),
-                ElementsAre("alice", "alice", "alice"));
+                AllOf(Each("alice"), ::testing::SizeIs(::testing::Ge(3))));
     EXPECT_THAT(files_containing("/var/spool/slurm/controller", "hunter2"), IsEmpty());
     EXPECT_EQ(slurm({"scontrol", "write", "batch_script", show(id).at("slurm_id"), "-"}),
               "#!/bin/sh\nexec \"$1\" \"$2\" \"${SLURM_ARRAY_TASK_ID:-0}\"\n");
@@ -224,6 +227,7 @@ TEST_P(ClusterQueue, GoesOnWhileSlurmsClientsOrTheSpoolHang) {
     go();
     EXPECT_EQ(must({"log", "-f", str(id)}), "done\n");
     let_pass("before-squeue");
+    await_tidy();
 
     // Opening a pipe that nobody writes hangs as a lost file server does.
     const Id stuck = submit_running(kForever);
@@ -235,6 +239,46 @@ TEST_P(ClusterQueue, GoesOnWhileSlurmsClientsOrTheSpoolHang) {
     EXPECT_THAT(show(stuck).at("detail"), HasSubstr("the spool does not answer"));
     stop();
     EXPECT_EQ(agent_count(), 0);
+}
+
+TEST_P(ClusterQueue, KeepsNewJobsAndSignalsWaitingWhileTheSpoolIsAway) {
+    start();
+    const Id running =
+        submit_ready("trap 'exit 0' USR1; : >ready; sleep 1000 & wait", {"--leftovers", "kill"});
+    const fs::path away = spool().string() + ".away";
+    fs::rename(spool(), away);
+    must({"signal", "--main", "USR1", str(running)});
+    const Id later = submit("true");
+    EXPECT_THAT(await_field(later, "detail"), HasSubstr("is missing"));
+    await_field(running, "detail");
+    fs::rename(away, spool());
+    EXPECT_EQ(result_of(later), "success");
+    EXPECT_EQ(result_of(running), "success");
+}
+
+TEST_P(ClusterQueue, RunsAnArrayWhoseOutputIsLargerThanTheSpool) {
+    const Mount small("tmpfs", spool(), "size=10M,mode=1777");
+    start();
+    const Id first = submit_batch(3, "until [ -e go$CGJOB_ID ]; do sleep 0.02; done; head -c 8M /dev/zero");
+    for (Id id = first; id < first + 3; ++id) {
+        write_file(marker("go" + str(id)), "");
+        EXPECT_EQ(result_of(id), "success");
+        EXPECT_EQ(must({"log", str(id)}).size(), 8 << 20);
+    }
+    await_tidy();
+}
+
+TEST_P(ClusterQueue, HasSlurmsReasonShownByTopAndIsNoFaultToTheDoctor) {
+    Runner::start(4, fmt::format("executor = 'slurm'\nspool = '{}'\npoll-interval = '300ms'\n{}",
+                                 spool().string(), kClosed));
+    hold_up("before-sbatch");
+    RunnerTest::submit("true");
+    const Tmux top(command({}), "cgjob top", 160);
+    ASSERT_TRUE(top.shows(HasSubstr("being submitted")));
+    let_pass("before-sbatch");
+    EXPECT_TRUE(top.shows(HasSubstr("PartitionDown")));
+    EXPECT_THAT(cgjob_in_background({"doctor"}).wait(2 * patience()).out,
+                ContainsRegex("skipped +trial job"));
 }
 
 TEST_P(ClusterQueue, OutlivesTheKeeperAndItsAgents) {

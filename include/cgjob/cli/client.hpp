@@ -63,8 +63,10 @@ public:
 
     // Waits once. The news may be empty, as when the time, an interrupt or the runner's stop ended the wait.
     News await_news(std::optional<MonoTime> until = {});
-    // The runner has said that its stop is over.
-    [[nodiscard]] bool stopped() const { return stopped_; }
+    // Whether another daemon has taken the runner's name since this was last asked. It does not wait.
+    bool take_change_of_daemon();
+    // The runner has said that its stop is over, and the news before that has been taken.
+    [[nodiscard]] bool stopped() const { return stopped_ && news_.events.empty(); }
 
 private:
     void connect();
@@ -85,6 +87,7 @@ private:
     bool following_ = false;
     bool ever_connected_ = false;
     bool stopped_ = false;
+    bool daemon_changed_ = false;
     bool may_repeat_ = true;
     std::string daemon_;  // the unique name of the last one that answered
     News news_;

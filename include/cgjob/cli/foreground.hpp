@@ -3,8 +3,8 @@
 #include <exception>
 #include <string_view>
 
-#include "cgjob/cli/client.hpp"
 #include "cgjob/cli/frame_reader.hpp"
+#include "cgjob/cli/watcher.hpp"
 
 namespace cgjob::cli {
 
@@ -13,7 +13,7 @@ namespace cgjob::cli {
 class Foreground {
 public:
     // Jobs that are not its `own`, as a key has led to them, are left to go on instead.
-    Foreground(Client& client, IdRange jobs, bool own) : client_(client), jobs_(jobs), own_(own) {}
+    Foreground(Client& client, Watcher& watcher, bool own) : client_(client), watcher_(watcher), own_(own) {}
 
     // The first interrupt cancels the jobs, and a later one takes away their grace.
     void heed_interrupts();
@@ -28,12 +28,13 @@ public:
     [[nodiscard]] int conclude(int status) const;
 
 private:
-    void cancel(bool now);
+    void cancel();
 
     Client& client_;
-    IdRange jobs_;
+    Watcher& watcher_;
     bool own_;
     int interrupts_heeded_ = 0;
+    std::optional<MonoTime> cancelled_at_;
     // After an interrupt, a reader that is slow or stuck holds up the exit no longer than this.
     Duration reader_patience_ = 1s;
     std::exception_ptr write_failure_;

@@ -18,7 +18,7 @@ int interrupts_received();
 // Returns when the file is ready, the time has come or an interrupt arrives. The fd may be -1.
 void await_fd(int fd, short events, std::optional<MonoTime> until);
 
-// write(2), which an interrupt cuts short. After any interrupt it blocks for a second at most.
+// write(2), which an interrupt cuts short. Once they are caught, it blocks for a second at most.
 ssize_t write_interruptibly(int fd, std::string_view bytes);
 
 }  // namespace cgjob::cli

@@ -6,7 +6,7 @@
 
 namespace cgjob::cli {
 
-// The selected jobs that are in one of some states now, followed until each has left those or ended its
+// The selected local jobs that are in one of some states now, followed until each has left those or ended its
 // attempt. The client must have been told to follow.
 class StateChange {
 public:

@@ -6,6 +6,7 @@
 
 #include "cgjob/cli/client.hpp"
 #include "cgjob/core/range_map.hpp"
+#include "cgjob/sys/clock.hpp"
 
 namespace cgjob::cli {
 
@@ -29,6 +30,8 @@ public:
     // Waits for news, which may be none of these jobs'. Throws if the runner has stopped.
     Progress next(std::optional<MonoTime> until = {});
     void await_all();
+    // For a caller that is long between two calls of `next`: a new daemon spares the jobs only briefly.
+    void hold_on();
     // Lets the runner remove the jobs that were submitted with --rm.
     void release() { client_.call_if_there("Unwatch"); }
     void release_without_waiting() { client_.send_if_there("Unwatch"); }
@@ -44,7 +47,9 @@ public:
 private:
     // Returns the selected ids.
     IdSet watch(const OptionTexts& selector);
-    bool apply(std::vector<JobEvent> events, Progress& progress);
+    bool apply(std::vector<JobEvent> events, bool may_fetch, Progress& progress);
+    void take(JobEvent event, Progress& progress);
+    bool fetch_missed(std::uint64_t last, Progress& progress);
     void renew_watch();
     void catch_up(Progress& progress);
 
@@ -53,6 +58,7 @@ private:
     IdSet unfinished_;
     Totals results_;
     std::optional<std::uint64_t> cursor_;
+    MonoTime held_at_ = sys::mono_now();
 };
 
 }  // namespace cgjob::cli

@@ -88,6 +88,13 @@ void RunnerTest::await_all_finished(Duration limit) const {
     if (outcome.status > 1) throw std::runtime_error("cgjob wait --all: " + outcome.err);
 }
 
+std::unique_ptr<Process> RunnerTest::monitor_calls(const std::string& method) const {
+    auto monitor = std::make_unique<Process>(
+        command({"busctl", "monitor", "--json=short", "--match", fmt::format("member='{}'", method)}));
+    await("the monitor", [&] { return !monitor->err().empty(); });
+    return monitor;
+}
+
 std::unique_ptr<Process> RunnerTest::use_up_keepers_fds() const {
     const pid_t keeper = keeper_pid();
     const std::string script =

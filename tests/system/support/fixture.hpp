@@ -70,6 +70,9 @@ protected:
     Json finished(Id id) const { return in_state(id, "finished"); }
     void await_all_finished(Duration limit = patience()) const;
 
+    // From its return on, it prints a line for each call of this method. Only for the system instance.
+    std::unique_ptr<Process> monitor_calls(const std::string& method) const;
+
     // Lowers the keeper's limit, and takes every fd below it for as long as the process lives.
     std::unique_ptr<Process> use_up_keepers_fds() const;
 
