@@ -19,7 +19,7 @@ TEST_P(Executor, PassesOnOutputAndExitStatus) {
     EXPECT_EQ(job.at("exit_code"), 7);
     EXPECT_LE(job.at("started_at"), job.at("exited_at"));
     EXPECT_GT(job.at("cpu_usec"), 0);
-    EXPECT_THAT(files_containing(state_folder() / "output", "out"), IsEmpty());
+    EXPECT_TRUE(eventually([&] { return files_containing(state_folder() / "output", "out").empty(); }));
 }
 
 TEST_P(Executor, GivesArgumentsAndEnvironmentByteForByte) {

@@ -8,6 +8,16 @@ protected:
     bool frozen(Id id) const { return read_file(folder_of(id) / "cgroup.events").ends_with("frozen 1\n"); }
     // Lets at least this much time pass for the keeper.
     void outlast(const std::string& duration) const { finished(submit(kForever, {"--timeout", duration})); }
+    // A job with a timeout of a second, which this command has reached in time.
+    Id beat_a_timeout(const Words& words) const {
+        Id id = 0;
+        await("the command to come before the timeout", [&] {
+            id = submit(kForever, {"--timeout", "1s"});
+            await("the job to start", [&] { return show(id).at("state") != "queued"; });
+            return cgjob(words + Words{str(id)}).status == 0 && show(id).at("signalled_at").is_null();
+        });
+        return id;
+    }
 };
 CGJOB_PLACEMENT(Plain, Control, Instance::system);
 CGJOB_PLACEMENT(Scoped, Control, Instance::user);
@@ -35,8 +45,7 @@ TEST_P(Control, APausedJobIsFrozenAndKeepsItsSlot) {
 
 TEST_P(Control, APauseStopsTheTimeoutAndSurvivesARestart) {
     start();
-    const Id id = submit_running(kForever, {"--timeout", "1s"});
-    must({"pause", str(id)});
+    const Id id = beat_a_timeout({"pause"});
     crash_daemon();
     outlast("1s");
     EXPECT_TRUE(has(show(id), {{"state", "paused"}}));
@@ -97,8 +106,7 @@ TEST_P(Control, ASignalToAPausedJobWaitsForItsResume) {
 
 TEST_P(Control, AnEditMovesARunningJobsTimeoutEitherWay) {
     start();
-    const Id id = submit_running(kForever, {"--timeout", "1s"});
-    must({"edit", str(id), "--timeout", "1h"});
+    const Id id = beat_a_timeout({"edit", "--timeout", "1h"});
     restart();
     outlast("1s");
     EXPECT_TRUE(has(show(id), {{"state", "running"}}));

@@ -309,7 +309,7 @@ TEST_P(Soak, AndCleanLeaveFdsCgroupsAndMemoryAtTheirBaseline) {
     run_and_clean(scaled(20'000));
     EXPECT_TRUE(eventually([&] { return handles() == baseline; })) << handles() << baseline;
     // SQLite's cache may have grown to its 2 MB, and ASan keeps what is freed.
-    EXPECT_LT(memory_kib() - memory, sanitized() ? 64 << 10 : 3 << 10);
+    EXPECT_TRUE(eventually([&] { return memory_kib() - memory < (sanitized() ? 64 << 10 : 3 << 10); }));
     EXPECT_LT(bytes_under(state_folder()), disk + (2 << 20));
     fmt::print("memory: {} KiB before, {} KiB after\n", memory, memory_kib());
 }

@@ -62,7 +62,7 @@ TEST_P(Promises, ALostKeeperInterruptsAJobOnceNothingOfItIsAlive) {
 TEST_P(Promises, CpuTimeIsWithinFivePercentLiveAndFinalWithOrphans) {
     start();
     // The orphan notes its own CPU time, in nanoseconds, and then uses no more.
-    const Id id = submit(R"((sh -c 'until read t _ </proc/self/schedstat && [ $t -gt 400000000 ]; do :; done
+    const Id id = submit(R"((sh -c 'until read t _ </proc/self/schedstat && [ $t -gt 1500000000 ]; do :; done
         echo $t >spent; exec sleep 1000' &); exec sleep 1000)");
     const double spent_usec = await_pid("spent") / 1000.0;
     EXPECT_NEAR(show(id).at("cpu_usec").get<double>(), spent_usec, spent_usec * 0.05);

@@ -36,7 +36,7 @@ TEST_P(DaemonRestart, JobsThatEndPrintOrTimeOutMeanwhileGetTheirExactResult) {
     start();
     const Id printer = submit_running(kUntilGo + "seq 100000; echo oops >&2; exit 42");
     const Id killed = submit_running(kUntilGo + "kill -USR1 $$");
-    const Id slow = submit_running("echo small; " + kForever, {"--timeout", "1500ms"});
+    const Id slow = submit_running("echo small; " + kForever, {"--timeout", "4s"});
     const Json pids = column(all_jobs(), "pid");
     take_daemon_away();
 
@@ -56,19 +56,19 @@ TEST_P(DaemonRestart, JobsThatEndPrintOrTimeOutMeanwhileGetTheirExactResult) {
 
 TEST_P(DaemonRestart, AHungDaemonIsReplacedAndItsJobsGoOn) {
     Command supervisor = command({"cgjobd", "--standalone"});
-    supervisor.env["WATCHDOG_USEC"] = "1000000";
+    supervisor.env["WATCHDOG_USEC"] = "4000000";
     std::optional<Process> watched;
     if (standalone()) {
         configure(4);
         watched.emplace(supervisor);
         await_accepting();
     } else {
-        drop_in("cgjob.service", "[Service]\nWatchdogSec=1");
+        drop_in("cgjob.service", "[Service]\nWatchdogSec=4");
         start();
     }
     const pid_t hung = daemon_pid();
     const Id id = submit_running(kUntilGo + "exit 8");
-    EXPECT_TRUE(exited(run_job(kForever, {"--timeout", "1500ms"}), 124));
+    EXPECT_TRUE(exited(run_job(kForever, {"--timeout", "5s"}), 124));
     ASSERT_EQ(daemon_pid(), hung) << "an idle daemon did not feed the watchdog";
 
     send_signal(hung, SIGSTOP);

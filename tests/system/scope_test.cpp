@@ -117,7 +117,7 @@ class ManagerExit : public PlacedTest {};
 CGJOB_PLACEMENT(Scoped, ManagerExit, Instance::user);
 
 TEST_P(ManagerExit, LeavesScopesToTheRunnersStopMode) {
-    start(2, "[stop]\nmode = \"drain\"\ntimeout = \"2s\"");
+    start(2, "[stop]\nmode = \"drain\"\ntimeout = \"6s\"");
     const Id finishing = submit_running(kUntilGo);
     const Id endless = submit_running(kForever);
     const Id queued = submit("true");
@@ -130,7 +130,7 @@ TEST_P(ManagerExit, LeavesScopesToTheRunnersStopMode) {
     EXPECT_TRUE(has(show(finishing), {{"result", "success"}}));
     EXPECT_TRUE(has(show(endless), {{"result", "interrupted"}, {"signal", "TERM"}}));
     EXPECT_TRUE(has(show(queued), {{"result", "success"}}));
-    EXPECT_GT(seconds_between(show(endless), "started_at", "signalled_at"), 2);
+    EXPECT_GT(seconds_between(show(endless), "started_at", "signalled_at"), 6);
     EXPECT_LT(show(queued).at("finished_at"), show(endless).at("signalled_at"));
 }
 

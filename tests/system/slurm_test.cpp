@@ -84,7 +84,9 @@ TEST_P(Cluster, TakesAControllerThatIsAwayForStaleNews) {
     const Id running = submit_running(kUntilGo + "echo done");
     cluster_units({"stop", "slurmctld"});
     const Id later = submit("echo once >>runs");
-    EXPECT_THAT(await_field(running, "detail"), HasSubstr("Unable to contact slurm controller"));
+    // A call that was under way fails in other words.
+    EXPECT_TRUE(eventually(
+        [&] { return await_field(running, "detail").find("Unable to contact") != std::string::npos; }));
     EXPECT_EQ(show(running).at("state"), "running");
     EXPECT_EQ(show(later).at("state"), "queued");
     cluster_units({"start", "slurmctld"});

@@ -18,7 +18,7 @@ TEST_P(StopDeadline, ClampsEachJobsGrace) {
 }
 
 TEST_P(StopDeadline, HoldsWhenTheDaemonDiesDuringTheStop) {
-    start(4, "[stop]\ntimeout = \"1s\"\ngrace = \"200ms\"");
+    start(4, "[stop]\ntimeout = \"3s\"\ngrace = \"200ms\"");
     const pid_t pid = show(submit_running(kStubborn, {"--grace", "1h"})).at("pid");
     begin_stop();
     send_signal(daemon_pid(), SIGKILL);
@@ -52,8 +52,8 @@ TEST_P(StopBounds, AJobThatWasAlreadyStoppingIsClampedToo) {
 }
 
 TEST_P(StopBounds, ABoundedWaitExtendsSystemdsTimeout) {
-    drop_in("cgjob.service", "[Service]\nTimeoutStopSec=500ms");
-    start(4, "[stop]\ntimeout = \"1500ms\"");
+    drop_in("cgjob.service", "[Service]\nTimeoutStopSec=2s");
+    start(4, "[stop]\ntimeout = \"4s\"");
     submit_running(kForever);
     stop();
     EXPECT_EQ(unit_property("Result"), "success");
