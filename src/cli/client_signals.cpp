@@ -30,6 +30,7 @@ void Client::connect() {
 void Client::disconnect() {
     bus_.reset();
     matches_.clear();
+    daemon_changed_ = !stopped_;
     news_.lost_track = true;
 }
 

@@ -6,21 +6,15 @@
 #include "cgjob/sys/clock.hpp"
 
 namespace cgjob::cli {
-namespace {
-
-// One termination often arrives twice: `timeout` signals its child and then its process group.
-constexpr Duration echo_time = 500ms;
-
-}  // namespace
 
 void Foreground::cancel() {
     if (!own_) {
         if (write_failure_) std::rethrow_exception(write_failure_);
         fail(Errc::failed, "interrupted; what was submitted earlier under this key goes on");
     }
-    if (cancelled_at_ && sys::mono_now() < *cancelled_at_ + echo_time) return;
-    client_.call("CancelJobs", selector_of(watcher_.selected().ranges()), cancelled_at_.has_value());
-    if (!cancelled_at_) cancelled_at_ = sys::mono_now();
+    client_.call("CancelJobs", selector_of(watcher_.selected().ranges()), std::exchange(cancelled_, true));
+    // None was let in during the call, however long that took.
+    pass_over_echoes();
 }
 
 void Foreground::heed_interrupts() {
@@ -40,7 +34,7 @@ void Foreground::write(Stream stream, std::string_view bytes) {
             bytes.remove_prefix(size);
         } else if (number != EINTR) {
             write_failure_ = write_failure(stream, number);
-            if (!cancelled_at_) cancel();
+            if (!cancelled_) cancel();
         }
         heed_interrupts();
         watcher_.hold_on();

@@ -13,12 +13,18 @@
 namespace cgjob::cli {
 namespace {
 
+// One termination often arrives twice: `timeout` signals its child and then its process group.
+constexpr Duration echo_time = 500ms;
+
 std::atomic<int> interrupt_count = 0;
+std::atomic<MonoTime> echoes_until;
 // The signal mask that lets interrupts in, once they are caught.
 std::optional<sigset_t> receptive_mask;
 
 void count_interrupt(int number) {
-    if (number != SIGALRM) ++interrupt_count;
+    if (number == SIGALRM || sys::mono_now() < echoes_until.load()) return;
+    ++interrupt_count;
+    pass_over_echoes();
 }
 
 template <class Action>
@@ -44,6 +50,7 @@ void catch_interrupts() {
         sigaddset(&action.sa_mask, number);
         sigprocmask(SIG_BLOCK, &action.sa_mask, nullptr);
         sigdelset(&receptive, number);
+        sigfillset(&action.sa_mask);
         action.sa_handler = count_interrupt;
         action.sa_flags = 0;
         sigaction(number, &action, nullptr);
@@ -54,6 +61,10 @@ void catch_interrupts() {
 int interrupts_received() {
     while_receptive([] {});
     return interrupt_count;
+}
+
+void pass_over_echoes() {
+    echoes_until = sys::mono_now() + echo_time;
 }
 
 void await_fd(int fd, short events, std::optional<MonoTime> until) {

@@ -101,13 +101,15 @@ void follow_batch(Client& client, Watcher& watcher, Foreground& foreground, cons
     for (std::vector<IdRange> finished = watcher.finished().ranges();;) {
         if (keep_order) {
             for (const IdRange range : finished) held.insert(range);
-            // After a stop, the jobs that the others are waiting for will not finish.
-            finished = client.stopped() ? held.ranges() : take_in_order(held, watcher.unfinished());
+            finished = take_in_order(held, watcher.unfinished());
         }
         print_outputs(client, watcher, foreground, sink, finished);
         if (watcher.done()) return;
         const auto redraw_at = bar.draw();
         foreground.heed_interrupts();
+        // After a stop, the jobs that the others are waiting for will not finish.
+        if (client.stopped())
+            print_outputs(client, watcher, foreground, sink, std::exchange(held, {}).ranges());
         finished = watcher.next(redraw_at).finished;
     }
 }

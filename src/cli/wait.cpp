@@ -22,27 +22,21 @@ void require_named(const Watcher& watcher, const OptionTexts& selector) {
     }
 }
 
-int wait_until_idle(Client& client, const OptionTexts& selector) {
+// With `until_idle`, jobs that come to match meanwhile are waited for too.
+int wait_for_selected(Client& client, const OptionTexts& selector, bool until_idle) {
     for (;;) {
         Watcher watcher(client, selector);
         require_named(watcher, selector);
-        if (watcher.done()) {
-            watcher.release();
-            return watcher.all_succeeded() ? 0 : 1;
-        }
+        const bool looks_again = until_idle && !watcher.done();
         watcher.await_all();
+        if (looks_again) continue;
+        const JobExit ended = !selector.empty() && watcher.selected().size() == 1
+                                  ? job_exit(client, watcher)
+                                  : JobExit{watcher.all_succeeded() ? 0 : 1};
+        watcher.release();
+        if (!ended.explanation.empty()) warn(ended.explanation);
+        return ended.status;
     }
-}
-
-int wait_for_selected(Client& client, const OptionTexts& selector) {
-    Watcher watcher(client, selector);
-    require_named(watcher, selector);
-    watcher.await_all();
-    const JobExit ended =
-        watcher.selected().size() == 1 ? job_exit(client, watcher) : JobExit{watcher.all_succeeded() ? 0 : 1};
-    watcher.release();
-    if (!ended.explanation.empty()) warn(ended.explanation);
-    return ended.status;
 }
 
 // Takes the jobs that have been ready out of `pending`. Returns one that has finished without.
@@ -57,12 +51,24 @@ std::optional<JobRecord> strike_off_ready(Client& client, IdSet& pending) {
     return failed;
 }
 
+// A name is used again and again, so a job that ended before the present ones came has no say.
+IdSet expected_to_be_ready(Client& client, const Watcher& watcher, const OptionTexts& selector) {
+    if (selector.empty()) return watcher.unfinished();
+    IdSet ids = watcher.selected();
+    if (watcher.done() || !selector.contains("name") || selector.contains("ids")) return ids;
+    const WallTime since = get_job(client, watcher.unfinished().front().id).submitted_at;
+    for_each_page(client, selector, [&](const std::vector<JobRecord>& page) {
+        for (const JobRecord& job : page) {
+            if (job.finished_at && *job.finished_at < since) ids.take(job.id);
+        }
+    });
+    return ids;
+}
+
 int wait_until_ready(Client& client, const OptionTexts& selector) {
     Watcher watcher(client, selector);
     require_named(watcher, selector);
-    // Earlier jobs of a name have no say while one is unfinished.
-    const bool only_unfinished = selector.empty() || (selector.contains("name") && !watcher.done());
-    IdSet pending = only_unfinished ? watcher.unfinished() : watcher.selected();
+    IdSet pending = expected_to_be_ready(client, watcher, selector);
     const bool is_single = pending.size() == 1;
     for (bool look = true; !pending.empty();) {
         if (const auto job = look ? strike_off_ready(client, pending) : std::nullopt) {
@@ -86,6 +92,9 @@ int wait_until_ready(Client& client, const OptionTexts& selector) {
 
 int wait_for_jobs(const Invocation& invocation) {
     const OptionTexts selector = required_selector(invocation, "wait");
+    if (invocation.has("all") && selector.contains("state"))
+        fail(Errc::invalid_argument,
+             "--all does not go with --state, as jobs leave a state; give one of them");
     Client client(invocation.instance);
     client.follow();
     if (const auto limit = invocation.value("timeout", parse_time_limit).value_or(std::nullopt)) {
@@ -93,9 +102,8 @@ int wait_for_jobs(const Invocation& invocation) {
     }
     try {
         if (invocation.has("ready")) return wait_until_ready(client, selector);
-        // Jobs leave a state as they go on, so a second look would not find them.
-        const bool looks_again = invocation.has("all") && !selector.contains("state");
-        return looks_again ? wait_until_idle(client, selector) : wait_for_selected(client, selector);
+        const bool until_idle = invocation.has("all");
+        return wait_for_selected(client, until_idle ? pin_last(client, selector) : selector, until_idle);
     } catch (const DeadlinePassed&) {
         warn("the time to wait has passed; the jobs go on");
         return exit_status(Result::timeout, {}, {});

@@ -4,6 +4,7 @@
 
 #include "cgjob/cli/selection.hpp"
 #include "cgjob/cli/wording.hpp"
+#include "cgjob/sys/clock.hpp"
 
 namespace cgjob::cli {
 namespace {
@@ -108,9 +109,19 @@ void Watcher::renew_watch() {
 
 void Watcher::hold_on() {
     const MonoTime now = sys::mono_now();
-    if (now < held_at_ + hold_interval) return;
-    held_at_ = now;
+    if (now < next_hold_at_) return;
+    next_hold_at_ = now + hold_interval;
     if (client_.take_change_of_daemon()) renew_watch();
+}
+
+void Watcher::release() {
+    next_hold_at_ = MonoTime::max();
+    client_.call_if_there("Unwatch");
+}
+
+void Watcher::release_without_waiting() {
+    next_hold_at_ = MonoTime::max();
+    client_.send_if_there("Unwatch");
 }
 
 // Asks only about the unfinished jobs, so that each result is counted once.

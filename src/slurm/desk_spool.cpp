@@ -104,6 +104,14 @@ void Desk::visited(const request::Remove& remove, const Answer& answer, Now now,
     steps.records.emplace_back(record::Dropped{remove.token});
 }
 
+// What can never be freed goes with the folder.
+void Desk::visited(const request::Discard& discard, const Answer& answer, Now now, Steps&) {
+    if (answer.outcome != Answer::Outcome::failed_for_now) return;
+    Array& array = arrays_.at(discard.token);
+    array.to_discard = discard.indices;
+    array.spool_pause_ends = next_look_time(array.stored.shape.poll_interval, now.mono);
+}
+
 void Desk::visited(const request::Look& look, Answer& answer, Now now, Steps& steps) {
     if (answer.outcome != Answer::Outcome::done || answer.sightings.size() != look.items.size())
         answer.sightings.assign(look.items.size(),

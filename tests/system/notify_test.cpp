@@ -47,6 +47,12 @@ TEST_P(Notify, AWaitByNamePassesOverAnEarlierJobOfThatName) {
     EXPECT_TRUE(exited(cgjob({"wait", "--ready", "--name", "database"}), 3));
     submit("systemd-notify --ready; " + kForever, options);
     EXPECT_TRUE(exited(cgjob({"wait", "--ready", "--name", "database"}), 0));
+
+    must(Words{"map", "--detach", "--sd-notify", "--name", "worker", "--", "sh", "-c",
+               "[ $0 = 2 ] || exit; systemd-notify --ready; " + kForever, "{}"},
+         "1\n2\n");
+    finished(3);
+    EXPECT_TRUE(exited(cgjob({"wait", "--ready", "--name", "worker"}), 1));
 }
 
 TEST_P(Notify, EachJobThatAsksHasASocketOfItsOwn) {

@@ -14,6 +14,12 @@ TEST_P(Submit, PrintsTheIdAloneAndDoesNotWait) {
 
 CGJOB_SUITE(RunCommand, Instance::system);
 
+void interrupt_twice_at_once(const Process& client) {
+    client.signal(SIGSTOP);
+    await("the client to stop", [&] { return process_status(client.pid(), "State").starts_with('T'); });
+    for (const int signal : {SIGTERM, SIGHUP, SIGCONT}) client.signal(signal);
+}
+
 TEST_P(RunCommand, StreamsOutputWhileTheJobRuns) {
     start();
     Process client = cgjob_in_background({"run", "--", "sh", "-c", "echo first; " + kUntilGo + "exit 5"});
@@ -56,9 +62,7 @@ TEST_P(RunCommand, LeavesTheGraceToInterruptsThatComeTogetherAndALaterOneEndsIt)
     Process client = cgjob_in_background(
         words + Words{"trap '" + kUntilGo + "echo tidied; exit' TERM; echo begun; sleep 1000 & wait"});
     await("the job to begin", [&] { return !client.out().empty(); });
-    client.signal(SIGSTOP);
-    await("the client to stop", [&] { return process_status(client.pid(), "State").starts_with('T'); });
-    for (const int signal : {SIGTERM, SIGHUP, SIGCONT}) client.signal(signal);
+    interrupt_twice_at_once(client);
     in_state(1, "stopping");
     go();
     EXPECT_EQ(client.wait().out, "begun\ntidied\n");
@@ -71,6 +75,19 @@ TEST_P(RunCommand, LeavesTheGraceToInterruptsThatComeTogetherAndALaterOneEndsIt)
         return show(2).at("state") == "finished";
     });
     EXPECT_TRUE(has(show(2), {{"result", "cancelled"}, {"signal", "KILL"}}));
+}
+
+TEST_P(RunCommand, WaitsForTheDaemonToCancelAfterInterruptsThatComeTogether) {
+    drop_in("cgjob.service", "[Service]\nRestartSec=1h");
+    start();
+    Process client = cgjob_in_background({"run", "--", "sh", "-c", "echo begun; " + kForever});
+    await("the job to begin", [&] { return !client.out().empty(); });
+    send_signal(daemon_pid(), SIGKILL);
+    await("systemd to plan a restart", [&] { return unit_property("SubState") == "auto-restart"; });
+    interrupt_twice_at_once(client);
+    restart();
+    EXPECT_TRUE(exited(client.wait(), 143));
+    EXPECT_TRUE(has(show(1), {{"result", "cancelled"}}));
 }
 
 TEST_P(RunCommand, IsCancelledByAClosedPipe) {
@@ -88,6 +105,8 @@ TEST_P(Wait, OnSeveralSucceedsOnlyIfAllDid) {
     EXPECT_TRUE(exited(cgjob({"wait", "1-3"}), 1));
     EXPECT_TRUE(exited(cgjob({"wait", "--all"}), 1));
     EXPECT_TRUE(exited(cgjob({"wait", "last"}), 7));
+    EXPECT_TRUE(exited(cgjob({"wait", "--all", "last"}), 7));
+    EXPECT_TRUE(refused(cgjob({"wait", "--all", "--state", "queued"}), "--state"));
 }
 
 TEST_P(Wait, ReturnsOnlyWhenTheLastJobIsFinished) {

@@ -63,7 +63,8 @@ public:
 
     // Waits once. The news may be empty, as when the time, an interrupt or the runner's stop ended the wait.
     News await_news(std::optional<MonoTime> until = {});
-    // Whether another daemon has taken the runner's name since this was last asked. It does not wait.
+    // Whether the bus has gone, or another daemon has taken the runner's name, since this was last asked. It
+    // does not wait.
     bool take_change_of_daemon();
     // The runner has said that its stop is over, and the news before that has been taken.
     [[nodiscard]] bool stopped() const { return stopped_ && news_.events.empty(); }

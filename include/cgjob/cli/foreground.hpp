@@ -34,7 +34,7 @@ private:
     Watcher& watcher_;
     bool own_;
     int interrupts_heeded_ = 0;
-    std::optional<MonoTime> cancelled_at_;
+    bool cancelled_ = false;
     // After an interrupt, a reader that is slow or stuck holds up the exit no longer than this.
     Duration reader_patience_ = 1s;
     std::exception_ptr write_failure_;

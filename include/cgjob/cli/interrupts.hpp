@@ -14,6 +14,8 @@ namespace cgjob::cli {
 // Until this is called, they end the program as usual. One that was inherited as ignored stays so.
 void catch_interrupts();
 int interrupts_received();
+// As after each interrupt, those of the next half second are not counted.
+void pass_over_echoes();
 
 // Returns when the file is ready, the time has come or an interrupt arrives. The fd may be -1.
 void await_fd(int fd, short events, std::optional<MonoTime> until);

@@ -6,7 +6,6 @@
 
 #include "cgjob/cli/client.hpp"
 #include "cgjob/core/range_map.hpp"
-#include "cgjob/sys/clock.hpp"
 
 namespace cgjob::cli {
 
@@ -33,8 +32,8 @@ public:
     // For a caller that is long between two calls of `next`: a new daemon spares the jobs only briefly.
     void hold_on();
     // Lets the runner remove the jobs that were submitted with --rm.
-    void release() { client_.call_if_there("Unwatch"); }
-    void release_without_waiting() { client_.send_if_there("Unwatch"); }
+    void release();
+    void release_without_waiting();
 
     [[nodiscard]] bool done() const { return unfinished_.empty(); }
     [[nodiscard]] const IdSet& selected() const { return selected_; }
@@ -58,7 +57,7 @@ private:
     IdSet unfinished_;
     Totals results_;
     std::optional<std::uint64_t> cursor_;
-    MonoTime held_at_ = sys::mono_now();
+    MonoTime next_hold_at_;
 };
 
 }  // namespace cgjob::cli

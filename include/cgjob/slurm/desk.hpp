@@ -177,8 +177,7 @@ private:
     std::optional<request::Look> next_look(const Lane& spool, bool room, MonoTime now);
     void visited(const request::Prepare& prepare, const Answer& answer, Now now, Steps& steps);
     void visited(const request::Remove& remove, const Answer& answer, Now now, Steps& steps);
-    // What it fails to free goes with the folder.
-    static void visited(const request::Discard&, const Answer&, Now, Steps&) {}
+    void visited(const request::Discard& discard, const Answer& answer, Now now, Steps& steps);
     void visited(const request::Look& look, Answer& answer, Now now, Steps& steps);
     void sighted(Array& array, const request::Look::Item& item, Sighting seen, bool room, Now now,
                  Steps& steps);
