@@ -38,7 +38,7 @@
   <!--
     Stores named jobs, each (name, argv, options), as one batch, all or none. A job's options stand over
     the common ones, and its after-ok and after-end may hold "name:NAME". "ids" is in the order of "jobs".
-    With "dry_run" all is checked, nothing is stored, and the reply is empty.
+    With "dry_run" all but the user's max-bytes is checked, nothing is stored, and the reply is empty.
   -->
   <method name="SubmitGraph">
    <arg type="a(saaya{sv})" name="jobs" direction="in"/>

@@ -115,6 +115,7 @@ Demand demand_of(const JobOptions& options) {
 
 Expected<> check_command(std::span<const std::string> argv) {
     if (argv.empty() || argv.front().empty()) return invalid("the command is empty");
+    if (auto few = capacity::check(argv.size(), capacity::words, "words in a command"); !few) return few;
     std::size_t bytes = 0;
     for (const auto& word : argv) {
         if (word.find('\0') != std::string::npos) return invalid("an argument cannot hold a NUL byte");

@@ -73,6 +73,9 @@ store::JobGroup Intake::prepare_new(const OptionTexts& given) {
 store::JobGroup Intake::prepare(OptionTexts texts, const OptionTexts& given, JobId own) {
     complete_options(texts, login_of(uid_));
     must(capacity::check(size_of(texts), capacity::option_bytes, "bytes in a job's options and environment"));
+    std::uint64_t words = 0;
+    for (const auto& [name, values] : texts) words += values.size();
+    must(capacity::check(words, capacity::words, "values in a job's options and environment"));
     JobOptions options = must(resolve_options(job_options(), texts));
     must(capacity::check(std::max(options.cwd.size(), options.stdin_path.size()), capacity::path_bytes,
                          "bytes in a path"));
@@ -99,24 +102,21 @@ store::JobGroup Intake::prepare(OptionTexts texts, const OptionTexts& given, Job
 
 void Intake::leave_out_others(const JobReferences& references, IdSet& ids) {
     if (ids.empty()) return;
-    const auto own = [&](JobId id) { return authorize(caller_, Right::own, store::owner_of(database_, id)); };
     for (const IdRange range : references.ids) {
-        if (range.size() == 1) must(own(range.first));
+        if (range.size() == 1) must(authorize(caller_, Right::own, store::owner_of(database_, range.first)));
     }
-    bool any_own = false;
-    store::select_jobs(database_, {.ids = ids.ranges()}, {}, [&](const store::JobSummary& job) {
-        const bool is_own = own(job.id).has_value();
-        if (!is_own) ids.take(job.id);
-        any_own = any_own || is_own;
-        return true;
-    });
+    if (auto asked = ids.ranges(); asked != sifted_.asked) {
+        const bool any_own = store::keep_own_jobs(database_, caller_.uid, ids);
+        sifted_ = {std::move(asked), ids, any_own};
+    }
+    ids = sifted_.own;
     // Waiting for nothing would start the job at once.
-    if (!any_own) must(authorize(caller_, Right::own));
+    if (!sifted_.any_own) must(authorize(caller_, Right::own));
 }
 
 std::vector<std::string> Intake::resolve_references(const JobReferences& references, JobId own) {
     store::require_named_jobs(database_, {.ids = references.ids});
-    const JobId newest = store::last_job(database_);
+    const JobId newest = engine_.store().next_job() - 1;
     IdSet ids;
     // Jobs that come later must not slip into a range.
     for (const IdRange range : references.ids)

@@ -94,6 +94,8 @@ store::Submission plan_graph(Call& call, const std::vector<GraphJob>& jobs, cons
             submission.groups.push_back(std::move(group));
         });
     }
+    // The store checks the bytes too, but a dry run does not get there.
+    must(submission.allowance.check(submission.groups.size(), 0));
     return submission;
 }
 

@@ -121,11 +121,12 @@ void cancel_jobs(Call& call) {
     call.reply.write(cancel_selected(call, selector, now ? CancelRequest::now : CancelRequest::graceful));
 }
 
-std::string objection_to_retry(store::Store& store, const store::JobSummary& job) {
+std::string objection_to_retry(store::Store& store, store::SingletonRivals& rivals,
+                               const store::JobSummary& job) {
     if (job.state != JobState::finished) return fmt::format("is {}, not finished", name_of(job.state));
     if (store.spec_of(job.id)->spec.stdin_passed)
         return "read the standard input of `cgjob run`, which is gone; run it again";
-    const auto rival = store.singleton_rival(job.id);
+    const auto rival = rivals.of(job.id);
     return rival ? fmt::format("is a singleton, and job {} of the same name is not finished", *rival) : "";
 }
 
@@ -133,8 +134,9 @@ void retry_jobs(Call& call) {
     Engine& engine = call.engine;
     engine.recall_offers();
     IdSet ids;
+    store::SingletonRivals rivals(engine.store());
     const auto objection = [&](const store::JobSummary& job) {
-        return objection_to_retry(engine.store(), job);
+        return objection_to_retry(engine.store(), rivals, job);
     };
     for (const JobId id : actionable_jobs(call, read_selector(call), objection)) ids.insert(id);
     engine.check_disk();

@@ -13,6 +13,8 @@ constexpr std::uint32_t most_jobs_a_page = 1000;
 constexpr std::uint32_t most_events_a_page = 10'000;
 // With one more job of the largest size, still below the system bus's 32 MiB a message.
 constexpr std::size_t most_bytes_a_page = 4 << 20;
+// What is not sent, such as options and others' commands, still takes time to read.
+constexpr std::size_t most_bytes_read_a_page = 32 << 20;
 
 // 0 asks for the most.
 std::uint32_t page_limit(std::uint32_t asked, std::uint32_t most) {
@@ -23,8 +25,11 @@ std::uint32_t page_limit(std::uint32_t asked, std::uint32_t most) {
 std::size_t write_page(Call& call, std::span<const JobId> ids) {
     std::size_t written = 0;
     call.reply.write_container('a', "a{sv}", [&] {
-        for (std::size_t bytes = 0; written < ids.size() && bytes < most_bytes_a_page; ++written) {
-            const JobRecord job = as_seen_by(call.caller, view_job(call.engine, ids[written]).value());
+        for (std::size_t bytes = 0, read = 0;
+             written < ids.size() && bytes < most_bytes_a_page && read < most_bytes_read_a_page; ++written) {
+            JobRecord job = view_job(call.engine, ids[written]).value();
+            read += job.stored_bytes;
+            job = as_seen_by(call.caller, std::move(job));
             for (const auto& word : job.argv.words) bytes += word.size() + 8;
             bytes += job.cwd.bytes.size();
             call.reply.write(job);

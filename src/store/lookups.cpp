@@ -40,4 +40,41 @@ std::optional<JobId> find_singleton(Database& database, std::uint32_t uid, const
         uid, name, Phase::finished, batch);
 }
 
+std::optional<JobId> SingletonRivals::of(JobId id) {
+    const auto own = store_.spec_of(id);
+    if (own->options.singleton.empty()) return std::nullopt;
+    if (!batch_ || batch_ != own->spec.batch || singleton_ != own->options.singleton) {
+        batch_ = own->spec.batch;
+        singleton_ = own->options.singleton;
+        rival_ = find_singleton(store_.database(), own->spec.uid, singleton_, batch_);
+    }
+    return rival_;
+}
+
+bool keep_own_jobs(Database& database, std::uint32_t uid, IdSet& ids) {
+    bool any_own = false;
+    for (const IdRange range : ids.ranges()) {
+        // A batch is one user's, so only its first job is read.
+        for (JobId next = range.first; next <= range.last;) {
+            auto row = database.query(
+                "SELECT jobs.id, coalesce(batches.last, jobs.id), jobs.uid FROM jobs"
+                " CROSS JOIN specs ON specs.id = spec LEFT JOIN batches ON batches.id = batch"
+                " WHERE jobs.id BETWEEN ? AND ? ORDER BY jobs.id LIMIT 1",
+                next, range.last);
+            if (!row.next()) break;
+            const IdRange run{row.get<JobId>(), row.get<JobId>()};
+            const bool is_own = row.get<std::uint32_t>() == uid;
+            if (!is_own) ids.erase(run);
+            any_own = any_own || is_own;
+            next = run.last + 1;
+        }
+        auto rows = database.query(
+            "SELECT first, last FROM erased_failures WHERE uid != ?3 AND first BETWEEN"
+            " coalesce((SELECT max(first) FROM erased_failures WHERE first <= ?1), 0) AND ?2",
+            range.first, range.last, uid);
+        while (rows.next()) ids.erase({rows.get<JobId>(), rows.get<JobId>()});
+    }
+    return any_own;
+}
+
 }  // namespace cgjob::store

@@ -82,8 +82,11 @@ std::optional<JobRecord> read_job(Database& database, JobId id, std::optional<st
     const auto phase = row.get<Phase>();
     job.state = state_of(phase);
     bool on_cluster = false;
-    job.argv.words = unpack(row.get<std::string>());
-    for_each_packed(row.get<std::string>(), [&](std::string_view option) {
+    const auto argv = row.get<std::string>();
+    const auto options = row.get<std::string>();
+    job.stored_bytes = argv.size() + options.size();
+    job.argv.words = unpack(argv);
+    for_each_packed(options, [&](std::string_view option) {
         on_cluster = on_cluster || option.starts_with(on_cluster_option);
         if (option.starts_with("cwd=")) job.cwd.bytes = option.substr(4);
         if (option.starts_with("priority="))

@@ -51,6 +51,7 @@ CREATE TABLE jobs(id INTEGER PRIMARY KEY, spec INTEGER NOT NULL, submitted_at IN
  counted INTEGER NOT NULL, argv BLOB NOT NULL);
 CREATE INDEX jobs_by_phase ON jobs(phase, finished_at, result, output_bytes);
 CREATE INDEX jobs_by_spec ON jobs(spec);
+CREATE INDEX failed_jobs ON jobs(id) WHERE result != 0;
 CREATE TABLE attempts(job INTEGER NOT NULL, number INTEGER NOT NULL, started_at INTEGER, pid INTEGER,
  cgroup BLOB, signalled_at INTEGER, exited_at INTEGER, finished_at INTEGER, result INTEGER, detail BLOB,
  exit_code INTEGER, signal INTEGER, escalated INTEGER, leftovers INTEGER, cpu_usec INTEGER,
@@ -65,7 +66,8 @@ CREATE INDEX events_with_text ON events(job) WHERE text NOTNULL;
 CREATE TABLE requests(uid INTEGER NOT NULL, token BLOB NOT NULL, at INTEGER NOT NULL, batch INTEGER,
  first INTEGER NOT NULL, count INTEGER NOT NULL, graph_ids BLOB NOT NULL, UNIQUE(uid, token));
 CREATE TABLE queues(name BLOB PRIMARY KEY, options BLOB NOT NULL);
-CREATE TABLE erased_failures(first INTEGER PRIMARY KEY, last INTEGER NOT NULL, result INTEGER NOT NULL);
+CREATE TABLE erased_failures(first INTEGER PRIMARY KEY, last INTEGER NOT NULL, result INTEGER NOT NULL,
+ uid INTEGER NOT NULL);
 CREATE TABLE accounts(uid INTEGER PRIMARY KEY, bytes INTEGER NOT NULL);
 CREATE TABLE offers(first INTEGER PRIMARY KEY, last INTEGER NOT NULL, keeper INTEGER NOT NULL);
 CREATE TABLE drafts(first INTEGER PRIMARY KEY, last INTEGER NOT NULL);

@@ -31,14 +31,7 @@ void Store::edit(JobId id, const JobGroup& group, const Amendment& amendment, Wa
     if (ticket.gate) tell(dependencies_of(*ticket.gate));
 }
 
-std::optional<JobId> Store::singleton_rival(JobId id) {
-    const auto own = spec_of(id);
-    if (own->options.singleton.empty()) return std::nullopt;
-    return find_singleton(database_, own->spec.uid, own->options.singleton, own->spec.batch);
-}
-
-bool Store::revive(JobId id, WallTime now) {
-    if (singleton_rival(id)) return false;
+void Store::revive(JobId id, WallTime now) {
     const Result had = uncount(id);
     const auto attempts =
         database_.value<std::uint32_t>("SELECT attempts FROM jobs WHERE id = ?", id).value_or(0);
@@ -56,15 +49,18 @@ bool Store::revive(JobId id, WallTime now) {
                  .kind = EventKind::queued,
                  .state = JobState::queued,
                  .result = had});
-    return true;
 }
 
 std::uint64_t Store::retry(const IdSet& ids, WallTime now, const Tell& tell) {
     IdSet revived;
+    SingletonRivals rivals(*this);
+    const auto try_to_revive = [&](JobId id) {
+        if (rivals.of(id)) return;
+        revive(id, now);
+        revived.insert(id);
+    };
     for (const IdRange range : ids.ranges()) {
-        for (JobId id = range.first; id <= range.last; ++id) {
-            if (revive(id, now)) revived.insert(id);
-        }
+        for (JobId id = range.first; id <= range.last; ++id) try_to_revive(id);
     }
     if (revived.empty()) return 0;
 
@@ -90,7 +86,7 @@ std::uint64_t Store::retry(const IdSet& ids, WallTime now, const Tell& tell) {
                             }) &&
                 !dependencies_of(GateId{spec.value}).failed;
         }
-        if (verdict->second && revive(id, now)) revived.insert(id);
+        if (verdict->second) try_to_revive(id);
     }
     tell_revived(revived, tell);
     return revived.size();

@@ -29,13 +29,17 @@ std::vector<AttemptId> Store::erase(std::span<const JobId> ids, WallTime now) {
     std::vector<AttemptId> files;
     std::set<SpecId> specs;
     IdSet erased;
-    RangeMap<Result> failures;
+    RangeMap<std::pair<Result, std::uint32_t>> failures;
     for (const JobId id : ids) {
-        const auto spec =
-            database_.value<SpecId>("SELECT spec FROM jobs WHERE id = ? AND phase = ?", id, Phase::finished);
-        if (!spec || erased.contains(id)) continue;
-        specs.insert(*spec);
-        if (const Result result = uncount(id); result != Result::success) failures.insert(id, result);
+        std::uint32_t uid = 0;
+        {
+            auto row =
+                database_.query("SELECT spec, uid FROM jobs WHERE id = ? AND phase = ?", id, Phase::finished);
+            if (!row.next() || erased.contains(id)) continue;
+            specs.insert(row.get<SpecId>());
+            row.read(uid);
+        }
+        if (const Result result = uncount(id); result != Result::success) failures.insert(id, {result, uid});
         for (auto rows = database_.query(
                  "SELECT number FROM attempts WHERE job = ? AND (output_in_file OR output)", id);
              rows.next();) {
@@ -58,8 +62,9 @@ std::vector<AttemptId> Store::erase(std::span<const JobId> ids, WallTime now) {
     }
     if (erased.empty()) return files;
     for (const IdRange range : failures.ranges()) {
-        database_.write("INSERT INTO erased_failures VALUES(?, ?, ?)", range.first, range.last,
-                        *failures.find(range.first));
+        const auto [result, uid] = *failures.find(range.first);
+        database_.write("INSERT INTO erased_failures VALUES(?, ?, ?, ?)", range.first, range.last, result,
+                        uid);
     }
     for (const SpecId spec : specs) specs_.release(spec);
     events_.trim(erased.size() * event_rows_a_job);

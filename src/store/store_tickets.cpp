@@ -17,12 +17,13 @@ ActiveAttempt::Stage stage_of(Phase phase) {
 }
 
 std::optional<event::Depends::Failed> find_failed(Database& database, IdRange ids) {
+    static_assert(static_cast<int>(Result::success) == 0);
     auto row = database.query(
-        "SELECT id, result FROM jobs WHERE id BETWEEN ?1 AND ?2 AND result != ?3 UNION ALL SELECT max(first, "
-        "?1), result"
+        "SELECT id, result FROM jobs INDEXED BY failed_jobs WHERE id BETWEEN ?1 AND ?2 AND result != 0"
+        " UNION ALL SELECT max(first, ?1), result"
         " FROM (SELECT * FROM erased_failures WHERE first <= ?2 ORDER BY first DESC LIMIT 1) WHERE last >= "
         "?1",
-        ids.first, ids.last, Result::success);
+        ids.first, ids.last);
     if (!row.next()) return std::nullopt;
     return event::Depends::Failed{row.get<JobId>(), row.get<Result>()};
 }

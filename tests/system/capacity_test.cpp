@@ -107,6 +107,9 @@ TEST_P(Capacity, OfACommand) {
     expect_over_limit("Submit", job({"true", std::string(6 * kMiB, 'x')}));
     expect_over_limit("Submit", job({"true", std::string(30 * kMiB, 'x')}));
     expect_taken("Submit", job(Words(6 * kMiB / 32, std::string(31, 'x'))));
+    expect_over_limit("Submit", job(Words{"true"} + Words(1'000'000, "")));
+    expect_taken("Submit", job(Words{"true"} + Words(999'999, "")));
+    EXPECT_EQ(show(2).at("argv").size(), 1'000'000);
 }
 
 TEST_P(Capacity, OfAJobsOptions) {
@@ -124,6 +127,7 @@ TEST_P(Capacity, OfListsInOptionsAndSelectors) {
     expect_taken("Submit", job_with(option_entry("after-ok", "as", Words(100'000, "1"))));
     expect_taken("HoldJobs", {{"a{sv}", Json::array({option_entry("ids", "as", Words(100'000, "1"))})}});
     expect_over_limit("Submit", job_with(option_entry("resource", "as", numbered(300'000, "r"))));
+    expect_over_limit("Submit", job_with(option_entry("env", "as", Words(1'000'001, "A="))));
 }
 
 TEST_P(Capacity, OfNamesAndKeys) {
@@ -174,6 +178,16 @@ TEST_P(Capacity, OfAGraphCountsTheCommonOptionsForEachJob) {
         jobs.push_back(Json::array({name, Json::array({"true"}), Json::array()}));
     const Json large = option_entry("env", "s", "A=" + std::string(5 * kMiB, 'x'));
     expect_over_limit("SubmitGraph", {{"a(saaya{sv})", jobs}, {"a{sv}", Json::array({large})}, {"b", 0}});
+}
+
+TEST_P(Capacity, OfARetryOfASingletonsBatchAfterAnEarlierRun) {
+    for (int run = 0; run < 2; ++run) {
+        must({"map", "--detach", "--singleton", "nightly", "--", "true"}, numbered_lines(40'000));
+        must({"cancel", "--all"});
+    }
+    must({"retry", "--batch", "2"});
+    must({"retry", "--batch", "1"});
+    EXPECT_EQ(queued(), 40'000);
 }
 
 TEST_P(Capacity, OfQueues) {

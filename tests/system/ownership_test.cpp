@@ -113,6 +113,37 @@ TEST_P(Ownership, ADependencyOnARangeDoesNotReachOthersJobs) {
     EXPECT_TRUE(has(finished(reply.at(0)), {{"result", "success"}}));
 }
 
+TEST_P(Ownership, ADependencyOnARangeMindsOnlyOnesOwnErasedFailures) {
+    const auto erased_failure = [&](const std::string& owner) {
+        finished(submit_as(owner, "false"));
+        must_as(owner, {"clean", "--all", "--result", "failure"});
+    };
+    finished(submit_as("bob", "true"));
+    erased_failure("alice");
+    must_as("alice", {"map", "--detach", "--hold", "--", "true"}, "a\nb\n");
+    EXPECT_TRUE(has(finished(submit_as("bob", "true", {"--after-ok", "1-4"})), {{"result", "success"}}));
+    erased_failure("bob");
+    EXPECT_TRUE(
+        has(finished(submit_as("bob", "true", {"--after-ok", "1-6"})), {{"result", "dependency-failed"}}));
+}
+
+TEST_P(Ownership, ManyJobsDependOnALargeBatchAtACostThatIsNotTheirProduct) {
+    must_as("alice", {"map", "--detach", "--hold", "--", "true"}, numbered_lines(200'000));
+    std::string file = "defaults.after-ok = ['batch:1']\n";
+    for (int job = 0; job < 5000; ++job) file += fmt::format("jobs.j{}.command = 'true'\n", job);
+    must_as("alice", {"apply", "-"}, file);
+    restart();
+    EXPECT_TRUE(has(show(205'000), {{"reason", "dependency"}}));
+}
+
+TEST_P(Ownership, APageOfAListingReadsOnlySoMuchOfOthersCommands) {
+    Bus alice = connect("alice");
+    for (int job = 0; job < 20; ++job)
+        alice.submit({"true", std::string(4 << 20, 'x')}, {{"hold", "yes"}}).at(0);
+    EXPECT_EQ(connect("bob").call("List", "a{sv}tu", 0, Id{0}, 0).at(0).size(), 8);
+    EXPECT_EQ(owners_listed("bob").size(), 20);
+}
+
 TEST_P(Ownership, KeysSingletonsAndTokensArePerUser) {
     Bus alice = connect("alice");
     Bus bob = connect("bob");

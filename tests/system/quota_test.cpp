@@ -37,6 +37,9 @@ TEST_P(Quota, MaxQueuedCountsOneUsersUnfinishedJobs) {
     const Id running = submit_as("alice", kForever);
     EXPECT_EQ(refusal_of("alice"), "");
     EXPECT_TRUE(refused(cgjob_as("alice", {"map", "--detach", "--", "true"}, "1\n2\n"), "max-queued"));
+    EXPECT_TRUE(refused(
+        cgjob_as("alice", {"apply", "--dry-run", "-"}, "jobs.a.command = 'true'\njobs.b.command = 'true'"),
+        "max-queued"));
     EXPECT_EQ(all_jobs().size(), 2);
     EXPECT_EQ(refusal_of("alice"), "");
     EXPECT_EQ(refusal_of("alice"), "LimitExceeded");

@@ -14,6 +14,8 @@ namespace cgjob::capacity {
 // Linux refuses more than 6 MiB of arguments and variables, whatever the stack limit.
 inline constexpr std::uint64_t command_bytes = 6 << 20;
 inline constexpr std::uint64_t option_bytes = 6 << 20;
+// Linux counts eight more bytes for each, and so does the bus, where a record must fit one message.
+inline constexpr std::uint64_t words = 1'000'000;
 inline constexpr std::uint64_t label_bytes = 4096;
 inline constexpr std::uint64_t path_bytes = 4096;
 inline constexpr std::uint64_t resources_a_job = 100;

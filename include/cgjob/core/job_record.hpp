@@ -62,6 +62,7 @@ struct JobRecord {
     std::optional<std::string> slurm_id;
     std::optional<std::string> node;
     std::optional<std::string> slurm_reason;  // for waiting
+    std::size_t stored_bytes = 0;             // not reported: what reading it took
 };
 
 // The one list of a record's public fields, which JSON, bus dictionaries and bus properties all follow.

@@ -44,6 +44,12 @@ public:
     void check_runnable(const JobOptions& options);
 
 private:
+    struct Sifted {
+        std::vector<IdRange> asked;
+        IdSet own;
+        bool any_own = false;
+    };
+
     [[nodiscard]] const QueueSettings& queue_in(const OptionTexts& texts) const;
     void require_whole(JobId id);
     void leave_out_others(const JobReferences& references, IdSet& ids);
@@ -58,6 +64,7 @@ private:
     WallTime now_;
     std::map<std::string, JobId> named_;
     store::SharedText environment_;  // the latest, which the next job most likely has too
+    Sifted sifted_;                  // likewise
 };
 
 }  // namespace cgjob::daemon

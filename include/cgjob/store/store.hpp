@@ -108,9 +108,6 @@ public:
     // The jobs that unfinished ones depend on, where those have passed their gates already.
     IdSet passed_causes();
 
-    // The unfinished job, if any, that keeps this finished one of the same singleton from a retry.
-    std::optional<JobId> singleton_rival(JobId id);
-
     // Gives an unfinished job a spec of its own.
     void edit(JobId id, const JobGroup& group, const Amendment& amendment, WallTime now, const Tell& tell);
     // Queues finished jobs again, and those that had failed only for depending on them. Returns how many in
@@ -150,7 +147,7 @@ private:
     void tell_gates(const std::set<GateId>& gates, const Tell& tell);
     void tell_failures(const std::map<JobId, IdRange>& batches, const Tell& tell);
     void tell_revived(const IdSet& ids, const Tell& tell);
-    bool revive(JobId id, WallTime now);
+    void revive(JobId id, WallTime now);
 
     void write(const change::Assigned& assigned, WallTime now);
     void write(const change::Offered& offered, WallTime now);
