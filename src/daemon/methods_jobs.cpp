@@ -124,6 +124,8 @@ void cancel_jobs(Call& call) {
 std::string objection_to_retry(store::Store& store, store::SingletonRivals& rivals,
                                const store::JobSummary& job) {
     if (job.state != JobState::finished) return fmt::format("is {}, not finished", name_of(job.state));
+    if (!store::has_options(store.database(), job.id))
+        return "lost its options when the store was damaged; submit it again";
     if (store.spec_of(job.id)->spec.stdin_passed)
         return "read the standard input of `cgjob run`, which is gone; run it again";
     const auto rival = rivals.of(job.id);
@@ -161,15 +163,15 @@ void edit_job(Call& call) {
     call.require(Right::own, id);
     const OptionTexts given = api::read_options(call.request, job_options());
     engine.recall_offers();
-    const auto earlier = engine.store().spec_of(id);
     const bool active = engine.runner().active().contains(id);
-    if (store::is_drafted(call.database(), id)) store::no_such_job(id);
+    store::require_job(call.database(), id);
     if (!active && !engine.runner().scheduler().room().jobs().contains(id)) {
         fail(Errc::wrong_state, "job {} is finished; `cgjob retry` queues it again", id);
     }
     if (engine.runner().is_on_cluster(id))
         fail(Errc::wrong_state,
              "job {} is with Slurm, so it cannot be changed; cancel it, and submit it again", id);
+    const auto earlier = engine.store().spec_of(id);
     Intake intake(engine, call.caller, earlier->spec.uid);
     intake.require_room(0);
     intake.check_given(given);

@@ -57,10 +57,10 @@ void get_attempt(Call& call) {
 
 void get_options(Call& call) {
     const auto id = call.request.read<JobId>();
-    if (id > max_job_id || !store::owner_of(call.database(), id) || store::is_drafted(call.database(), id))
-        store::no_such_job(id);
+    store::require_job(call.database(), id);
     call.require(Right::own, id);
-    OptionTexts options = call.engine.store().spec_of(id)->spec.options;
+    OptionTexts options;
+    if (store::has_options(call.database(), id)) options = call.engine.store().spec_of(id)->spec.options;
     options.erase("env");
     options.erase(on_cluster_option);
     call.reply.write(options);

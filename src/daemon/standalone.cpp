@@ -49,12 +49,13 @@ bool runner_answers() {
 void forget_environment() {
     const std::unique_ptr<char*, void (*)(char**)> names(g_listenv(), g_strfreev);
     for (char** name = names.get(); *name != nullptr; ++name) {
-        const auto begins = [word = std::string_view(*name)](std::string_view start) {
-            return word.starts_with(start);
+        const auto matches = [word = std::string_view(*name)](std::string_view kept) {
+            return kept.ends_with('_') ? word.starts_with(kept) : word == kept;
         };
-        const auto kept = std::to_array<std::string_view>(
-            {"HOME", "PATH", "XDG_", "CGJOB_", "LD_", "WATCHDOG_USEC", "ASAN_", "UBSAN_"});
-        if (std::none_of(kept.begin(), kept.end(), begins)) g_unsetenv(*name);
+        const auto kept =
+            std::to_array<std::string_view>({"HOME", "PATH", "XDG_", "CGJOB_", "LD_", "WATCHDOG_USEC",
+                                             "SLURM_CONF", "SLURM_CONF_SERVER", "ASAN_", "UBSAN_"});
+        if (std::none_of(kept.begin(), kept.end(), matches)) g_unsetenv(*name);
     }
 }
 

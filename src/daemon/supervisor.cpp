@@ -113,6 +113,10 @@ void Supervisor::on_daemon_exit(const siginfo_t& exit) {
     watchdog_timer_.set(std::nullopt);
     const int status = exit.si_code == CLD_EXITED ? exit.si_status : 128 + exit.si_status;
     if (stopping_ && status != 0) return finish_stop_without_daemon();
+    // A daemon that could not write its store has told the keeper nothing.
+    if (const auto keeper =
+            stopping_ ? sys::Process::holding(state_directory_, sys::keeper_lock_name) : std::nullopt)
+        keeper->signal(SIGTERM);
     // A first start that fails is told to whoever asked for it, and not repeated.
     if (stopping_ || status == sys::lasting_fault_status ||
         (!was_ready_ && exit.si_code == CLD_EXITED && status != 0)) {

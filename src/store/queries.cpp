@@ -21,6 +21,10 @@ void no_such_job(JobId id) {
     fail(Errc::no_such_job, "there is no job {}; `cgjob list --all` shows them all", id);
 }
 
+void require_job(Database& database, JobId id) {
+    if (id > max_job_id || !owner_of(database, id) || is_drafted(database, id)) no_such_job(id);
+}
+
 std::vector<JobId> overview_jobs(Database& database, std::size_t limit) {
     constexpr std::string_view waiting =
         "SELECT id FROM jobs WHERE phase = ? ORDER BY finished_at, result, output_bytes, id LIMIT ?";
@@ -51,6 +55,13 @@ void for_each_finished(Database& database, const std::function<bool(JobId, WallT
         const auto finished_at = rows.get<WallTime>();
         if (!visit(id, finished_at, rows.get<std::uint64_t>())) return;
     }
+}
+
+bool has_options(Database& database, JobId id) {
+    return database
+        .value<bool>(
+            "SELECT 1 FROM jobs JOIN specs ON specs.id = spec WHERE jobs.id = ? AND environment != 0", id)
+        .has_value();
 }
 
 std::vector<JobId> expendable_jobs(Database& database) {

@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <map>
 
+#include "cgjob/core/range_map.hpp"
 #include "cgjob/store/schema.hpp"
 #include "cgjob/sys/files.hpp"
 
@@ -53,8 +55,9 @@ void graft_first_page(const std::string& from, const std::string& onto) {
     sys::write_all(sys::open(AT_FDCWD, onto, O_WRONLY).get(), page);
 }
 
-// Reads in key order, and steps over the keys that lead to a bad page.
-void copy_rows(Database& from, Database& to, const std::string& table) {
+// Reads in key order, and steps over the keys that lead to a bad page. Returns those, with the gaps around
+// them.
+IdSet copy_rows(Database& from, Database& to, const std::string& table) {
     const std::string key = table == "attempts" ? "job" : "rowid";
     const int columns =
         to.value<int>(fmt::format("SELECT count(*) FROM pragma_table_info('{}')", table)).value();
@@ -62,6 +65,9 @@ void copy_rows(Database& from, Database& to, const std::string& table) {
     for (int column = 1; column < columns; ++column) insert += ", ?";
     insert += ")";
     std::int64_t next = 0;
+    IdSet lost;
+    JobId last_read;
+    bool has_missed = false;
     for (int misses = 0; misses < most_misses;
          ++misses, next += misses < careful_misses ? 1 : 1 + next / 64) {
         bool reading = true;
@@ -69,20 +75,42 @@ void copy_rows(Database& from, Database& to, const std::string& table) {
             auto rows = from.query(
                 fmt::format("SELECT {0}, * FROM {1} WHERE {0} >= ? ORDER BY {0}", key, table), next);
             for (; rows.next(); reading = true) {
-                if (const auto found = rows.get<std::int64_t>(); found > next) {
+                const auto found = rows.get<std::int64_t>();
+                if (found > next) {
                     next = found;
                     misses = 0;
                 }
+                const JobId id{static_cast<std::uint64_t>(found)};
+                if (std::exchange(has_missed, false) && last_read + 1 < id)
+                    lost.insert({last_read + 1, id - 1});
+                last_read = id;
                 reading = false;
                 Rows row = to.query(insert);
                 row.bind_rest_of(rows);
                 row.next();
             }
-            return;
+            break;
         } catch (const StorageFailure&) {
             if (!reading) throw;
+            has_missed = true;
         }
     }
+    if (has_missed && last_read < max_job_id) lost.insert({last_read + 1, max_job_id});
+    return lost;
+}
+
+// No job may run as if a lost one had succeeded.
+void record_lost_jobs(Database& database, IdSet ids) {
+    ids.erase(
+        {database.value<JobId>("SELECT value FROM counters WHERE name = ?", "next_job").value(), max_job_id});
+    for (auto rows = database.query("SELECT first, last FROM erased_failures UNION ALL"
+                                    " SELECT job, job + count - 1 FROM events WHERE kind = ?",
+                                    EventKind::removed);
+         rows.next();)
+        ids.erase({rows.get<JobId>(), rows.get<JobId>()});
+    for (const IdRange range : ids.ranges())
+        database.write("INSERT INTO erased_failures VALUES(?, ?, ?, NULL)", range.first, range.last,
+                       Result::interrupted);
 }
 
 // A job that cannot run as it was submitted must not run at all.
@@ -100,7 +128,8 @@ void mend(Database& database, JobId highest_seen, WallTime now) {
         "USING(token))",
         Phase::finished, Result::interrupted, now);
     database.write("DELETE FROM attempts WHERE job NOT IN (SELECT id FROM jobs)");
-    // A number that is free would be given to another job's options or output.
+    // A number that is free would be given to another job's environment, options or output.
+    database.write("UPDATE specs SET environment = 0 WHERE environment NOT IN (SELECT id FROM environments)");
     database.write("UPDATE jobs SET spec = 0 WHERE spec NOT IN (SELECT id FROM specs)");
     database.write(
         "UPDATE attempts SET output = NULL, detail = ? WHERE output NOT IN (SELECT id FROM outputs)",
@@ -144,8 +173,10 @@ Salvaged salvage(const std::string& path, JobId highest_seen, WallTime now) {
             tables.push_back(rows.get<std::string>());
         }
         to.execute("BEGIN");
-        for (const auto& table : tables) copy_rows(from, to, table);
+        std::map<std::string, IdSet> lost;
+        for (const auto& table : tables) lost[table] = copy_rows(from, to, table);
         mend(to, highest_seen, now);
+        record_lost_jobs(to, lost.at("jobs"));
         to.commit();
         salvaged.jobs = to.value<std::uint64_t>("SELECT count(*) FROM jobs").value_or(0);
     }

@@ -24,7 +24,8 @@ namespace {
 //   events        a row with a count above 1 stands for as many events, of jobs with consecutive ids
 //   requests      what a submission's token was answered
 //   queues        the settings that were stored, which win over the config's
-//   erased_failures  ids that are gone and had not succeeded, so that nothing runs as if they had
+//   erased_failures  ids that are gone and had not succeeded, so that nothing runs as if they had; `uid` is
+//                 NULL for those that were lost to damage
 //   accounts      the sum of `counted` over each user's jobs and specs
 //   offers        queued jobs that a keeper may start without another commit
 //   drafts        the ids of a large batch that is still being written; until then its jobs do not exist
@@ -66,8 +67,7 @@ CREATE INDEX events_with_text ON events(job) WHERE text NOTNULL;
 CREATE TABLE requests(uid INTEGER NOT NULL, token BLOB NOT NULL, at INTEGER NOT NULL, batch INTEGER,
  first INTEGER NOT NULL, count INTEGER NOT NULL, graph_ids BLOB NOT NULL, UNIQUE(uid, token));
 CREATE TABLE queues(name BLOB PRIMARY KEY, options BLOB NOT NULL);
-CREATE TABLE erased_failures(first INTEGER PRIMARY KEY, last INTEGER NOT NULL, result INTEGER NOT NULL,
- uid INTEGER NOT NULL);
+CREATE TABLE erased_failures(first INTEGER PRIMARY KEY, last INTEGER NOT NULL, result INTEGER NOT NULL, uid INTEGER);
 CREATE TABLE accounts(uid INTEGER PRIMARY KEY, bytes INTEGER NOT NULL);
 CREATE TABLE offers(first INTEGER PRIMARY KEY, last INTEGER NOT NULL, keeper INTEGER NOT NULL);
 CREATE TABLE drafts(first INTEGER PRIMARY KEY, last INTEGER NOT NULL);

@@ -65,10 +65,10 @@ std::uint64_t Store::retry(const IdSet& ids, WallTime now, const Tell& tell) {
     if (revived.empty()) return 0;
 
     std::vector<std::pair<JobId, SpecId>> dependants;
-    for (auto rows =
-             database_.query("SELECT jobs.id, spec FROM jobs JOIN specs ON specs.id = spec"
-                             " WHERE jobs.id > ? AND result = ? AND NOT stdin_passed ORDER BY jobs.id",
-                             ids.front().id, Result::dependency_failed);
+    for (auto rows = database_.query(
+             "SELECT jobs.id, spec FROM jobs JOIN specs ON specs.id = spec"
+             " WHERE jobs.id > ? AND result = ? AND NOT stdin_passed AND environment != 0 ORDER BY jobs.id",
+             ids.front().id, Result::dependency_failed);
          rows.next();) {
         const auto id = rows.get<JobId>();
         dependants.emplace_back(id, rows.get<SpecId>());

@@ -84,6 +84,25 @@ TEST_F(DamagedStore, WithoutAMiddlePageLosesOnlyTheJobsOnIt) {
     EXPECT_EQ(selected({{"ids", {"1", "200", "400"}}}), (Ids{1, 400}));
 }
 
+TEST_F(DamagedStore, WithoutAJobFailsThoseThatNeededItAndNoOthers) {
+    run(210);
+    erase({210});
+    for (const char* cause : {"209", "210", "100-150,300-400"}) {
+        submit({command(store().next_job().value)},
+               {{"after-ok", {cause}}, {"environment", {"MARK=environment"}}});
+    }
+    commit_and_close();
+    spoil_page_with("job-209-");
+    refuse_and_salvage();
+
+    std::vector<bool> failed;
+    store().recover([&](const Event& told) {
+        if (const auto* depends = std::get_if<event::Depends>(&told))
+            failed.push_back(depends->failed.has_value());
+    });
+    EXPECT_EQ(failed, (std::vector{true, false, false}));
+}
+
 TEST_F(DamagedStore, ThatIsCutShortKeepsTheJobsBeforeTheCut) {
     std::filesystem::resize_file(path, bytes_of(path).find("job-300-") / page * page);
     const auto left = refuse_and_salvage();

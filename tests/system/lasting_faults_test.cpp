@@ -109,6 +109,29 @@ TEST_P(Store, SalvageKeepsWhatCanBeReadAndRunsNothingAgain) {
     EXPECT_EQ(read_marker("ran").size(), kJobs);
 }
 
+TEST_P(Store, SalvagedWithoutAJobsOptionsShowsItAndRefusesToRunItAgain) {
+    for (const char* table : {"environments", "specs"}) {
+        SCOPED_TRACE(table);
+        start();
+        const Id id = submit("true", {"--hold"});
+        stop();
+        const auto page =
+            std::stoul(sql(fmt::format("SELECT rootpage FROM sqlite_schema WHERE name = '{}'", table)));
+        const auto page_size = std::stoul(sql("PRAGMA page_size"));
+        overwrite_store((page - 1) * page_size, page_size);
+        for (const auto& earlier : damaged_stores()) fs::remove(earlier);
+        ASSERT_TRUE(exited(salvage(), 0));
+        launch();
+
+        EXPECT_TRUE(exited(run_job("true"), 0));
+        EXPECT_THAT(must({"show", str(id)}), HasSubstr("interrupted"));
+        EXPECT_TRUE(refused(cgjob({"retry", str(id)}), "lost its options"));
+        EXPECT_TRUE(refused(cgjob({"edit", str(id), "--timeout", "1h"}), "finished"));
+        must({"clean", "--all"});
+        stop();
+    }
+}
+
 TEST_P(Store, IsNotSalvagedFromUnderARunningDaemon) {
     start();
     finished(submit("true"));

@@ -74,6 +74,24 @@ TEST_P(Standalone, AnyClientRevivesARunnerThatWasKilled) {
     EXPECT_TRUE(has(finished(id), {{"result", "interrupted"}}));
 }
 
+TEST_P(Standalone, KeepsSlurmsVariablesAndNoSecretOfTheCommandThatStartedIt) {
+    output_of(command(
+        {"env", "SLURM_CONF=/site/slurm.conf", "HOMEBREW_TOKEN=secret", "cgjob", "run", "--", "true"}));
+    EXPECT_THAT(read_file(fmt::format("/proc/{}/environ", daemon_pid())),
+                AllOf(HasSubstr("SLURM_CONF=/site/slurm.conf"), Not(HasSubstr("secret"))));
+}
+
+TEST_P(Standalone, AStopEndsItsJobsThoughTheStoreCannotBeWritten) {
+    const pid_t job = show(submit_running(kForever)).at("pid");
+    output_of({{"prlimit", "--fsize=0", "--pid", std::to_string(daemon_pid())}});
+    ASSERT_NE(connect().submit({"true"}).error, "");
+    const pid_t supervisor = supervisor_pid();
+    send_signal(supervisor, SIGTERM);
+    await(
+        "the runner to give up", [&] { return !alive(supervisor); }, 2 * patience());
+    EXPECT_TRUE(eventually([&] { return !alive(job); }));
+}
+
 TEST_P(Standalone, JobsOutliveTheSupervisor) {
     const Id id = submit_running(kUntilGo + "exit 9");
     const pid_t supervisor = supervisor_pid();

@@ -26,6 +26,8 @@ bool queue_has_jobs(Database& database, const std::string& queue);
 // The newest job, or 0.
 JobId last_job(Database& database, std::optional<std::uint32_t> uid = {});
 std::optional<std::uint32_t> owner_of(Database& database, JobId id);
+// False for a finished job whose options or environment were lost to damage.
+bool has_options(Database& database, JobId id);
 std::optional<IdRange> batch_ids(Database& database, std::uint64_t batch);
 
 // Throws Errc::no_such_job for an id or a range that the selector names and that has no job.
@@ -62,5 +64,6 @@ StoredOutput read_output(Database& database, AttemptId id);
 std::optional<IdRange> batch_around(Database& database, JobId id);
 
 [[noreturn]] void no_such_job(JobId id);
+void require_job(Database& database, JobId id);
 
 }  // namespace cgjob::store
