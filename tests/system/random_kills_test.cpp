@@ -16,7 +16,12 @@ protected:
         Ledger ledger(marker("ledger"));
         std::mt19937 random(1);
         Load load(*this, ledger, "0.03");
-        for (int round = 1; round <= kills; ++round) {
+        // A few kills may all fall between jobs.
+        const auto lacks_a_hit = [&] {
+            return interruptions == Ledger::Interruptions::allowed &&
+                   all_jobs({"--result", "interrupted"}).empty();
+        };
+        for (int round = 1; round <= kills || (round <= kills + 50 && lacks_a_hit()); ++round) {
             load.await_more(1 + static_cast<int>(random() % 5));
             std::this_thread::sleep_for(std::chrono::microseconds(random() % 10'000));
             (this->*crash)();
