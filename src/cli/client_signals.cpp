@@ -35,7 +35,7 @@ void Client::disconnect() {
 }
 
 void Client::take_signal(sys::Message& signal) {
-    // sd-bus cannot check a match's well-known sender, and any peer may address a signal to this one.
+    // Another daemon's news does not follow from what this client knows.
     if (signal.sender() != daemon_) return;
     const std::string_view name = sd_bus_message_get_member(signal.get());
     if (name == "Events") {

@@ -101,8 +101,13 @@ Slot Bus::match(const Endpoint& from, const char* name, Handler handler) {
                  std::move(handler));
 }
 
+// The bus checks who sent a broadcast. Any peer may address a signal to this one, and sd-bus would take it
+// for the rule's well-known sender.
 Slot Bus::match(const std::string& rule, Handler handler) {
-    return subscription(std::move(handler), [&](sd_bus_slot** slot, void* userdata) {
+    auto if_broadcast = [hear = std::move(handler)](Message& signal) {
+        if (sd_bus_message_get_destination(signal.get()) == nullptr) hear(signal);
+    };
+    return subscription(std::move(if_broadcast), [&](sd_bus_slot** slot, void* userdata) {
         return sd_bus_add_match_async(get(), slot, rule.c_str(), deliver, nullptr, userdata);
     });
 }

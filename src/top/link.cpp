@@ -21,13 +21,7 @@ void Link::connect() {
         bus_.emplace(instance_);
         bus_->attach(loop_);
         matches_.push_back(bus_->match(api::manager, "Events", [this](sys::Message& signal) {
-            std::vector<JobEvent> events;
-            try {
-                events = signal.read<std::vector<JobEvent>>();
-            } catch (const Failure&) {
-                // Any peer may address a signal to this one. At worst it costs a refresh.
-            }
-            listener_(events);
+            listener_(signal.read<std::vector<JobEvent>>());
         }));
         matches_.push_back(bus_->match(
             fmt::format("type='signal',sender='org.freedesktop.DBus',member='NameOwnerChanged',arg0='{}'",

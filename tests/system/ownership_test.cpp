@@ -144,6 +144,32 @@ TEST_P(Ownership, APageOfAListingReadsOnlySoMuchOfOthersCommands) {
     EXPECT_EQ(owners_listed("bob").size(), 20);
 }
 
+TEST_P(Ownership, NobodyEndsAnothersWaitBySpeakingForTheBus) {
+    Process client =
+        cgjob_in_background({"run", "--rm", "--", "sh", "-c", "echo begun; " + kUntilGo + "echo done"});
+    await("the job to begin", [&] { return !client.out().empty(); });
+    const std::string name =
+        lines_of(shell(fmt::format("busctl --unique | awk '$2 == {} {{ print $1 }}'", client.pid())).out)
+            .at(0);
+    const auto forge = [&](const std::string& destination, const Words& arguments) {
+        output_of(
+            command_as("bob", Words{"busctl", "emit", "--destination", destination, "/org/freedesktop/DBus",
+                                    "org.freedesktop.DBus", "NameOwnerChanged"} +
+                                  arguments));
+    };
+    client.signal(SIGSTOP);
+    forge(name, {"s", kBusName});
+    forge(kBusName, {"sss", name, name, ""});
+    go();
+    finished(1);
+    finished(submit("true"));
+    client.signal(SIGCONT);
+
+    const Outcome outcome = client.wait();
+    EXPECT_TRUE(exited(outcome, 0));
+    EXPECT_EQ(outcome.out, "begun\ndone\n");
+}
+
 TEST_P(Ownership, KeysSingletonsAndTokensArePerUser) {
     Bus alice = connect("alice");
     Bus bob = connect("bob");
