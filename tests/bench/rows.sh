@@ -10,7 +10,7 @@ tsp_jobs="$(each 'tsp /bin/true $i'); tsp -w"
 
 fresh() {
     cgjob wait --all || true
-    cgjob clean --all
+    cgjob clean --all --owner all
     tsp -w || true
     tsp -C
     find "$TMPDIR" -name 'ts-out.*' -delete
@@ -33,7 +33,7 @@ short_jobs() {
         'xargs -P2' 3000 "$xargs" :
     [[ $instance != system ]] ||
         row 'map by a member' jobs/s '' 3000 'seq $count | runuser -u alice -- cgjob map -- /bin/true' \
-            'fresh; cgjob clean --all --owner all' 'xargs -P2' 3000 "$xargs" :
+            fresh 'xargs -P2' 3000 "$xargs" :
     # A bare Submit gives its job no locale, so these of tsp's get none either.
     local at_once
     for at_once in 1 64; do
